@@ -1,0 +1,95 @@
+# `make demo` and `make test` do all the set-up that they need. See README.md.
+
+PREFIX ?= $(HOME)/.local
+
+# The compiler of the committed components. Their bytes depend on it, so raise it together with
+# `rust-version` in the guest crates, and run `make policies`.
+GUEST_RUST := 1.96.0
+
+POLICIES := destructive paths
+TEST_GUESTS := probe wasi-probe frozen-migrations
+
+WASM := wasm32-unknown-unknown
+GUEST_TOOLCHAIN := $(CURDIR)/.tools/rust-$(GUEST_RUST)
+GUEST_RUSTC := $(GUEST_TOOLCHAIN)/bin/rustc
+CARGO_HOME ?= $(HOME)/.cargo
+
+# A static binary starts a millisecond sooner, and ignores a project's LD_PRELOAD.
+ifeq ($(shell uname -s),Linux)
+STATIC := -C target-feature=+crt-static
+endif
+
+.PHONY: build install demo test lint test-rust test-agents guests policies check-policies bench
+.NOTPARALLEL:
+
+build:
+	cargo rustc --locked --release -p hookcage --bin hookcage -- $(STATIC)
+	mkdir -p target/bin
+	install target/release/hookcage target/bin/hookcage
+
+# The rename keeps the registered path working throughout an upgrade.
+install: build
+	mkdir -p "$(PREFIX)/bin"
+	install target/bin/hookcage "$(PREFIX)/bin/.hookcage.new"
+	mv "$(PREFIX)/bin/.hookcage.new" "$(PREFIX)/bin/hookcage"
+
+demo: build
+	@sh examples/demo.sh "$(CURDIR)/target/bin/hookcage"
+
+test: lint check-policies test-rust test-agents
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+test-rust: guests
+	cargo test --locked --workspace
+
+test-agents: build tests/agents/node_modules
+	cd tests/agents && npm run --silent lint && npm test
+
+tests/agents/node_modules: tests/agents/package-lock.json
+	cd tests/agents && npm ci --no-audit --no-fund
+	touch $@
+
+bench: build
+	cargo bench --locked --profile dev -p hookcage --bench hook -- "$(CURDIR)/target/bin/hookcage"
+
+# Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
+# in every checkout. The policies are built apart from the rest, whose libraries' features would
+# otherwise change them.
+GUEST_BUILD = RUSTC="$(GUEST_RUSTC)" CARGO_ENCODED_RUSTFLAGS="$$flags" \
+	cargo build --locked --profile guest --target $(WASM)
+guests: $(GUEST_RUSTC)
+	cargo fetch --locked
+	flags=$$(for registry in "$(CARGO_HOME)"/registry/src/*; do \
+		printf '%s\037' "--remap-path-prefix=$$registry=registry"; \
+	done)"--remap-path-prefix=$(CURDIR)=." && \
+	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) && \
+	$(GUEST_BUILD) $(TEST_GUESTS:%=-p %)
+	cargo build --locked -p hookcage-componentize
+	mkdir -p target/components
+	for crate in $(POLICIES:%=policy-%) $(TEST_GUESTS); do \
+		target/debug/hookcage-componentize "target/$(WASM)/guest/$$(echo $$crate | tr - _).wasm" \
+			"target/components/$${crate#policy-}.wasm" || exit; \
+	done
+
+# Refreshes the committed components, which the binary embeds.
+policies: guests
+	cp $(POLICIES:%=target/components/%.wasm) policies/built/
+
+check-policies: guests
+	for policy in $(POLICIES); do \
+		cmp target/components/$$policy.wasm policies/built/$$policy.wasm || \
+		{ echo "policies/built/$$policy.wasm is stale: run 'make policies'"; exit 1; }; \
+	done
+
+$(GUEST_RUSTC):
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(GUEST_TOOLCHAIN)" -c conda-forge \
+			rust=$(GUEST_RUST) rust-std-$(WASM)=$(GUEST_RUST); \
+	else \
+		rustup toolchain install $(GUEST_RUST) --profile minimal --target $(WASM) && \
+		mkdir -p .tools && \
+		ln -sfn "$$(rustup run $(GUEST_RUST) rustc --print sysroot)" "$(GUEST_TOOLCHAIN)"; \
+	fi

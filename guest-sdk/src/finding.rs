@@ -1,0 +1,25 @@
+//! A policy's objections.
+
+use crate::{Finding, Severity};
+
+impl Finding {
+    /// Refuses the call. The reason should tell the model what to do instead.
+    pub fn deny(rule: &str, reason: impl Into<String>) -> Self {
+        Self::new(Severity::Deny, rule, reason)
+    }
+
+    /// Has the user decide.
+    pub fn ask(rule: &str, reason: impl Into<String>) -> Self {
+        Self::new(Severity::Ask, rule, reason)
+    }
+
+    /// Lets the call through, and shows the reason to the model and the user.
+    pub fn warn(rule: &str, reason: impl Into<String>) -> Self {
+        Self::new(Severity::Warn, rule, reason)
+    }
+
+    /// A finding whose severity is decided at run time.
+    pub fn new(severity: Severity, rule: &str, reason: impl Into<String>) -> Self {
+        Self { rule: rule.into(), severity, reason: reason.into() }
+    }
+}

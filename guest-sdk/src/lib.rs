@@ -1,0 +1,54 @@
+//! Write hookcage policies in Rust.
+//!
+//! A policy is one function from an [`Event`] to its [`Finding`]s:
+//!
+//! ```
+//! use hookcage_sdk::{Event, Finding, policy, testing};
+//!
+//! #[policy(name = "frozen-migrations", on = "pre-tool")]
+//! fn check(event: &Event) -> Vec<Finding> {
+//!     event
+//!         .writes()
+//!         .filter(|file| file.exists() && file.matches("db/migrations/**"))
+//!         .map(|file| Finding::deny("edit", format!("{file} has shipped; add a new migration")))
+//!         .collect()
+//! }
+//!
+//! let event = testing::pre_tool().edit("db/migrations/001.sql", "int", "bigint").build();
+//! assert_eq!(check(&event)[0].rule, "edit");
+//! ```
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+mod action;
+mod event;
+mod file;
+mod finding;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
+
+pub use __private::bindings::hookcage::policy::types::{
+    EventKind, Extent, Finding, McpCall, Severity, Unresolved, Word, WriteMode,
+};
+pub use action::{Action, Delete, Input, Run, Unknown, Write};
+pub use event::Event;
+pub use file::{File, Glob};
+/// Makes a function the crate's policy, and writes its manifest.
+///
+/// The function takes `&Event` and returns `Vec<Finding>`. A second parameter, a reference to any
+/// `Deserialize` type, receives the user's settings. Settings that do not deserialise are refused
+/// before the policy is run. The version and description come from `Cargo.toml`.
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `name = "…"` | Required. Lower-case letters, digits and hyphens. |
+/// | `on = "pre-tool"` | Required. The [`EventKind`]s to run on, in kebab case. |
+/// | `actions = ["write"]` | Run only if the call has one of these [`Action`]s. |
+/// | `programs = ["git"]` | Run only if the call starts one of these, or has one of `actions`. |
+/// | `tools = ["Skill"]` | Run only for these tools. |
+/// | `capabilities = […]` | What the policy asks the user to grant. |
+/// | `rule("id", "description")` | One of its rules. Repeat it for each. |
+///
+/// Each list can also be one string.
+pub use hookcage_sdk_macros::policy;

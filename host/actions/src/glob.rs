@@ -1,0 +1,62 @@
+//! Expands shell patterns against the file system.
+
+use hookcage_contract::FileKind;
+
+use crate::{Entry, Machine};
+
+/// The most names that one pattern may look at.
+const MAX_NAMES: usize = 50_000;
+
+/// Characters that mean something to the matcher, and are escaped in literal text.
+const SPECIAL: [char; 8] = ['*', '?', '[', ']', '{', '}', '!', '\\'];
+
+/// Adds `text` to a pattern. Its wildcards count only if it was `unquoted`.
+pub fn push(pattern: &mut String, text: &str, unquoted: bool) {
+    for c in text.chars() {
+        let wild =
+            unquoted && (matches!(c, '*' | '?' | '[' | ']') || c == '!' && pattern.ends_with('['));
+        if SPECIAL.contains(&c) && !wild {
+            pattern.push('\\');
+        }
+        pattern.push(c);
+    }
+}
+
+/// The paths that an absolute pattern matches, in order, or `None` if it reaches too far to tell.
+pub fn expand(machine: &dyn Machine, pattern: &str) -> Option<Vec<String>> {
+    let mut budget = MAX_NAMES;
+    let mut paths = vec![String::new()];
+    for part in pattern.split('/').skip(1) {
+        if let Some(name) = literal(part) {
+            paths.iter_mut().for_each(|path| path.extend(["/", &name]));
+            continue;
+        }
+        let mut matches = Vec::new();
+        for folder in &paths {
+            let names = machine.list(&format!("{folder}/"));
+            budget = budget.checked_sub(names.len() + 1)?;
+            let visible =
+                names.iter().filter(|name| part.starts_with('.') || !name.starts_with('.'));
+            let matching = visible.filter(|name| fast_glob::glob_match(part, name));
+            matches.extend(matching.map(|name| format!("{folder}/{name}")));
+        }
+        paths = matches;
+    }
+    paths.retain(|path| !matches!(machine.entry(path), Entry::Plain(FileKind::Missing)));
+    paths.sort();
+    Some(paths)
+}
+
+/// The name that a part of a pattern spells, if it has no wildcard.
+fn literal(part: &str) -> Option<String> {
+    let mut name = String::new();
+    let mut chars = part.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '*' | '?' | '[' => return None,
+            '\\' => name.extend(chars.next()),
+            _ => name.push(c),
+        }
+    }
+    Some(name)
+}

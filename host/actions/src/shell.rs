@@ -1,0 +1,174 @@
+//! Follows a shell command without running it.
+//!
+//! The text is [lifted](lift), parsed by brush-parser, and walked in order. Every branch is taken,
+//! and variables, functions and the working directory are tracked along the way.
+
+mod braces;
+mod builtins;
+mod escapes;
+mod expand;
+mod lift;
+mod redirect;
+mod scope;
+mod simple;
+mod targets;
+mod walk;
+mod word;
+
+use std::rc::Rc;
+
+use brush_parser::ParserOptions;
+use hookcage_contract::{Input, Unresolved};
+use lift::Part;
+use scope::Scope;
+pub(crate) use targets::Change;
+pub(crate) use word::Word;
+
+use crate::{Actions, Surroundings};
+
+/// The deepest nesting of brackets, blocks and substitutions, and of scripts within scripts.
+const MAX_NESTING: usize = 16;
+
+/// The most words that a command may expand to, over all its loops and calls.
+const MAX_WORDS: usize = 500_000;
+
+/// The most text that a command may expand to, in bytes.
+const MAX_EXPANSION: usize = 256 << 20;
+
+/// Why shell text cannot be followed.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("it is nested more than {MAX_NESTING} deep")]
+    TooDeep,
+    #[error("it expands to more than {MAX_WORDS} words or {} MiB", MAX_EXPANSION >> 20)]
+    TooLarge,
+}
+
+impl Error {
+    fn syntax(cause: impl ToString) -> Self {
+        Self::Syntax(cause.to_string())
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// What one command passes to the next.
+#[derive(Clone)]
+pub(crate) struct Stream {
+    pub source: Input,
+    /// The content, where it can be told without running anything.
+    pub text: Option<Word>,
+}
+
+impl Stream {
+    pub const INHERITED: Self = Self { source: Input::Inherited, text: None };
+    pub const UNKNOWN: Self = Self { source: Input::Unknown, text: None };
+    pub const SILENT: Self = Self { source: Input::Unknown, text: Some(Word::EMPTY) };
+
+    /// Adds the output of the next command.
+    fn extend(&mut self, next: Stream) {
+        self.source = next.source;
+        match (&mut self.text, next.text) {
+            (Some(text), Some(more)) => text.append(&more),
+            (text, _) => *text = None,
+        }
+    }
+}
+
+/// A shell that records what it would do.
+pub(crate) struct Shell<'a> {
+    pub around: Surroundings<'a>,
+    pub actions: &'a mut Actions,
+    scope: Scope,
+    parts: Vec<Rc<Part>>,
+    options: ParserOptions,
+    /// The functions being called, innermost last.
+    calls: Vec<String>,
+    depth: usize,
+    words_left: usize,
+    bytes_left: usize,
+}
+
+/// Adds the actions of `source`. What cannot be followed becomes an unknown action.
+pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions) {
+    let mut shell = Shell {
+        around,
+        actions,
+        scope: Scope::new(around),
+        parts: Vec::new(),
+        options: ParserOptions::default(),
+        calls: Vec::new(),
+        depth: 0,
+        words_left: MAX_WORDS,
+        bytes_left: MAX_EXPANSION,
+    };
+    if let Err(error) = shell.source(source, &Stream::INHERITED) {
+        shell.actions.unknown(Unresolved::Syntax, error.to_string());
+    }
+}
+
+impl Shell<'_> {
+    /// Follows a word as shell text, in this shell.
+    pub fn eval(&mut self, code: &Word, stdin: &Stream) -> Result<Stream> {
+        if !code.is_known() {
+            self.actions.unknown(Unresolved::Program, code.text());
+        }
+        self.source(&code.as_code(), stdin)
+    }
+
+    fn source(&mut self, source: &str, stdin: &Stream) -> Result<Stream> {
+        let lifted = lift::lift(source, &mut self.parts);
+        let followed = lifted.and_then(|text| self.lifted(&text, stdin));
+        self.recover(followed)
+    }
+
+    fn lifted(&mut self, text: &str, stdin: &Stream) -> Result<Stream> {
+        self.charge(1, text.len())?;
+        let program = brush_parser::Parser::new(text.as_bytes(), &self.options)
+            .parse_program()
+            .map_err(Error::syntax)?;
+        self.nested(|shell| {
+            let lists = program.complete_commands.iter().flat_map(|list| &list.0);
+            shell.sequence(lists, stdin)
+        })
+    }
+
+    /// Notes a syntax error and carries on, so that a broken part hides nothing after it.
+    fn recover(&mut self, result: Result<Stream>) -> Result<Stream> {
+        match result {
+            Err(Error::Syntax(cause)) => {
+                self.actions.unknown(Unresolved::Syntax, cause);
+                Ok(Stream::UNKNOWN)
+            }
+            other => other,
+        }
+    }
+
+    /// Runs `body` one level deeper.
+    fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth > MAX_NESTING {
+            return Err(Error::TooDeep);
+        }
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `body`, then undoes its changes to variables and the working directory.
+    pub fn subshell<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = self.scope.clone();
+        let result = self.nested(body);
+        self.scope = outer;
+        result
+    }
+
+    /// Counts work against the limits.
+    pub fn charge(&mut self, words: usize, bytes: usize) -> Result<()> {
+        self.words_left = self.words_left.checked_sub(words).ok_or(Error::TooLarge)?;
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Error::TooLarge)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! The builtins that change the shell's own state, and the ways in which programs do.
+
+use std::rc::Rc;
+
+use super::scope::Directory;
+use super::{Result, Shell, Stream, Word, escapes};
+use crate::machine::clean;
+
+/// `printf` repeats its format for each value. Past this many bytes its output is left unknown.
+const MAX_PRINTED: usize = 16 << 20;
+
+impl Shell<'_> {
+    /// Follows `name` if it is a builtin that matters, and returns its output.
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        args: &[Word],
+        stdin: &Stream,
+    ) -> Result<Option<Stream>> {
+        let is_option = |word: &&Word| word.len() > 1 && word.text().starts_with('-');
+        let mut operands = args.iter().filter(|word| !is_option(word));
+        let mut printed = Word::EMPTY;
+        match name {
+            "cd" => self.cd(operands.next()),
+            "pushd" => {
+                Rc::make_mut(&mut self.scope.pushed_directories).push(self.scope.directory.clone());
+                self.cd(operands.next());
+            }
+            "popd" => {
+                if let Some(directory) = Rc::make_mut(&mut self.scope.pushed_directories).pop() {
+                    self.scope.directory = directory;
+                }
+            }
+            "export" => {
+                for name in operands.map(Word::text) {
+                    if self.scope.get(&name).is_some() {
+                        self.scope.variable(&name).exported = true;
+                    }
+                }
+            }
+            "unset" => operands.for_each(|name| self.scope.variable(&name.text()).values.clear()),
+            "read" | "mapfile" | "readarray" => operands.for_each(|name| self.forget(&name.text())),
+            "set" if let Some(start) = args.iter().position(|word| word.text() == "--") => {
+                self.scope.arguments = args[start + 1..].into();
+            }
+            "shift" => {
+                let count =
+                    operands.next().and_then(|count| count.text().parse().ok()).unwrap_or(1);
+                self.scope.arguments = self.scope.arguments.get(count..).unwrap_or_default().into();
+            }
+            "eval" => return self.eval(&Word::join(args, " "), stdin).map(Some),
+            "trap" => {
+                if let (Some(code), Some(_signal)) = (operands.next(), operands.next()) {
+                    self.subshell(|shell| shell.eval(code, stdin))?;
+                }
+            }
+            "pwd" => printed = self.scope.directory.path.line(),
+            "echo" => printed = echo(args),
+            "printf" if let Some(text) = printf(args) => printed = text,
+            _ => return Ok(None),
+        }
+        Ok(Some(Stream { text: Some(printed), ..Stream::UNKNOWN }))
+    }
+
+    /// Notes that a variable has a value, and that it is not known.
+    pub(super) fn forget(&mut self, name: &str) {
+        self.scope.set(name, Word::opaque(&format!("${name}")));
+    }
+
+    /// Changes directory as `cd` does, which goes home if it is given nothing.
+    pub fn cd(&mut self, target: Option<&Word>) {
+        let home = self.scope.get("HOME").and_then(<[Word]>::first).cloned().unwrap_or_default();
+        let target = target.unwrap_or(&home);
+        let next = if target.text() == "-" {
+            let unknown = Directory { path: Word::opaque("$OLDPWD"), if_unset: None };
+            self.scope.previous_directory.clone().unwrap_or(unknown)
+        } else {
+            let path = self.absolute(target);
+            match path.known() {
+                Some(known) if path.glob().is_none() => Directory::at(&clean(&known)),
+                _ => Directory { path, if_unset: self.absolute_if_unset(target) },
+            }
+        };
+        self.scope.previous_directory = Some(std::mem::replace(&mut self.scope.directory, next));
+    }
+
+    /// Sets a variable for the programs that are started from here on.
+    pub fn export(&mut self, name: &str, value: Word) {
+        self.scope.export(name, value);
+    }
+
+    /// Follows `code` in a new shell process, with `arguments` as `$1` onwards.
+    pub fn child_shell(
+        &mut self,
+        code: &Word,
+        arguments: &[Word],
+        stdin: &Stream,
+    ) -> Result<Stream> {
+        self.subshell(|shell| {
+            shell.scope.enter_child(arguments);
+            shell.eval(code, stdin)
+        })
+    }
+}
+
+fn echo(args: &[Word]) -> Word {
+    let is_flags = |word: &&Word| {
+        word.text()
+            .strip_prefix('-')
+            .is_some_and(|flags| !flags.is_empty() && flags.chars().all(|c| "neE".contains(c)))
+    };
+    let flags: Vec<_> = args.iter().take_while(is_flags).map(Word::text).collect();
+    let has = |flag| flags.iter().any(|flags| flags.contains(flag));
+    let mut text = Word::join(&args[flags.len()..], " ");
+    if has('e')
+        && let Some(known) = text.known()
+    {
+        text = Word::literal(&escapes::decode(&known));
+    }
+    if has('n') { text } else { text.line() }
+}
+
+/// What `printf` prints, for a format with no conversion but `%s`.
+fn printf(args: &[Word]) -> Option<Word> {
+    let (format, values) = args.split_first()?;
+    let format = escapes::decode(&format.known()?);
+    let parts: Vec<_> = format.split("%s").map(Word::literal).collect();
+    let repeats = values.len().div_ceil((parts.len() - 1).max(1)).max(1);
+    if format.starts_with('-')
+        || format.replace("%s", "").contains('%')
+        || format.len() * repeats > MAX_PRINTED
+    {
+        return None;
+    }
+    let (mut printed, mut values) = (Word::EMPTY, values.iter());
+    for _ in 0..if parts.len() == 1 { 1 } else { repeats } {
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                printed.append(values.next().unwrap_or(&Word::EMPTY));
+            }
+            printed.append(part);
+        }
+    }
+    Some(printed)
+}

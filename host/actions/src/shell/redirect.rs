@@ -1,0 +1,108 @@
+//! Redirections.
+
+use brush_parser::ast::{
+    IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
+    ProcessSubstitutionKind, SubshellCommand,
+};
+use hookcage_contract::{Input, WriteMode};
+
+use super::{Change, Error, Result, Shell, Stream, Word};
+use crate::Text;
+
+/// A file that a descriptor is pointed at.
+struct Output {
+    path: Word,
+    mode: WriteMode,
+    is_stdout: bool,
+}
+
+impl Shell<'_> {
+    /// Follows `body` with its input and output redirected.
+    pub(super) fn with_redirects<'r>(
+        &mut self,
+        redirects: impl IntoIterator<Item = &'r IoRedirect>,
+        stdin: &Stream,
+        body: impl FnOnce(&mut Self, &Stream) -> Result<Stream>,
+    ) -> Result<Stream> {
+        let (mut input, mut outputs) = (None, Vec::new());
+        for redirect in redirects {
+            input = self.redirect(redirect, &mut outputs)?.or(input);
+        }
+        let followed = body(self, input.as_ref().unwrap_or(stdin));
+        let mut output = self.recover(followed)?;
+        for Output { path, mode, is_stdout } in outputs {
+            let text = if is_stdout { output.text.replace(Word::EMPTY) } else { None };
+            self.write(
+                &path,
+                Change { text: text.and_then(|text| text.known()), ..Change::new(mode) },
+            )?;
+        }
+        Ok(output)
+    }
+
+    /// Returns the new standard input, if this redirection gives one.
+    fn redirect(
+        &mut self,
+        redirect: &IoRedirect,
+        outputs: &mut Vec<Output>,
+    ) -> Result<Option<Stream>> {
+        let (descriptor, kind, raw) = match redirect {
+            IoRedirect::File(
+                descriptor,
+                kind,
+                Target::Filename(word) | Target::Duplicate(word),
+            ) => (*descriptor, kind, &word.value),
+            IoRedirect::OutputAndError(word, appends) => {
+                (None, if *appends { &Kind::Append } else { &Kind::Write }, &word.value)
+            }
+            IoRedirect::File(_, _, Target::Fd(_)) => return Ok(None),
+            IoRedirect::File(_, kind, Target::ProcessSubstitution(direction, command)) => {
+                let stream = self.process_substitution(direction, command)?;
+                return Ok(matches!(kind, Kind::Read).then_some(stream));
+            }
+            IoRedirect::HereString(descriptor, word) => {
+                let text = self.expand_one(&word.value)?.line();
+                let source = Input::Text(self.actions.keep(Text::Plain(text.text())));
+                return Ok(
+                    (descriptor.unwrap_or(0) == 0).then_some(Stream { source, text: Some(text) })
+                );
+            }
+            IoRedirect::HereDocument(..) => return Err(Error::syntax("its quoting is ambiguous")),
+        };
+        let mut input = None;
+        for word in self.expand(raw)? {
+            let mode = match kind {
+                Kind::DuplicateInput => continue,
+                Kind::DuplicateOutput
+                    if word.text().chars().all(|c| c.is_ascii_digit() || c == '-') =>
+                {
+                    continue;
+                }
+                Kind::Read => {
+                    let source = self.read(&word)?.map_or(Input::Unknown, Input::File);
+                    input = (descriptor.unwrap_or(0) == 0).then_some(Stream { source, text: None });
+                    continue;
+                }
+                Kind::Write | Kind::Clobber | Kind::DuplicateOutput => WriteMode::Replace,
+                Kind::Append => WriteMode::Append,
+                Kind::ReadAndWrite => WriteMode::Edit,
+            };
+            let is_stdout = descriptor.unwrap_or(1) == 1 && mode != WriteMode::Edit;
+            outputs.push(Output { path: self.absolute(&word), mode, is_stdout });
+        }
+        Ok(input)
+    }
+
+    /// Follows `<(…)` or `>(…)`, and returns its output.
+    pub(super) fn process_substitution(
+        &mut self,
+        direction: &ProcessSubstitutionKind,
+        command: &SubshellCommand,
+    ) -> Result<Stream> {
+        let stdin = match direction {
+            ProcessSubstitutionKind::Read => Stream::INHERITED,
+            ProcessSubstitutionKind::Write => Stream::UNKNOWN,
+        };
+        self.subshell(|shell| shell.list(&command.list, &stdin))
+    }
+}

@@ -1,0 +1,95 @@
+//! What a shell remembers from one command to the next.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use brush_parser::ast::FunctionBody;
+
+use super::Word;
+use crate::Surroundings;
+
+/// A working directory, which `cd "$SOMEWHERE"` leaves unknown.
+#[derive(Clone)]
+pub struct Directory {
+    pub path: Word,
+    /// Where the shell is if the variables that the command never set are empty.
+    pub if_unset: Option<Word>,
+}
+
+impl Directory {
+    pub fn at(path: &str) -> Self {
+        Self { path: Word::literal(path), if_unset: Some(Word::literal(path)) }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Variable {
+    /// One for a plain variable, any number for an array.
+    pub values: Vec<Word>,
+    pub exported: bool,
+}
+
+/// Cheap to clone, since every subshell does.
+#[derive(Clone)]
+pub struct Scope {
+    pub directory: Directory,
+    pub previous_directory: Option<Directory>,
+    pub pushed_directories: Rc<Vec<Directory>>,
+    /// `$1` onwards.
+    pub arguments: Rc<[Word]>,
+    pub functions: Rc<BTreeMap<String, Rc<FunctionBody>>>,
+    variables: Rc<BTreeMap<String, Rc<Variable>>>,
+}
+
+impl Scope {
+    /// The hook's own environment is left out: it is not the tool's, and a project can set it.
+    pub fn new(around: Surroundings) -> Self {
+        let mut scope = Self {
+            directory: Directory::at(around.cwd),
+            previous_directory: None,
+            pushed_directories: Rc::default(),
+            arguments: Rc::default(),
+            functions: Rc::default(),
+            variables: Rc::default(),
+        };
+        let home = Word::literal(around.home);
+        scope.export("USER", home.folder_and_name().1);
+        scope.export("HOME", home);
+        scope
+    }
+
+    /// Forgets all that a new shell process would not inherit.
+    pub fn enter_child(&mut self, arguments: &[Word]) {
+        Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
+        self.arguments = arguments.into();
+    }
+
+    pub fn get(&self, name: &str) -> Option<&[Word]> {
+        match name {
+            "PWD" => Some(std::slice::from_ref(&self.directory.path)),
+            "OLDPWD" => self.previous_directory.as_ref().map(|old| std::slice::from_ref(&old.path)),
+            _ => self.variables.get(name).map(|variable| variable.values.as_slice()),
+        }
+    }
+
+    pub fn variable(&mut self, name: &str) -> &mut Variable {
+        Rc::make_mut(Rc::make_mut(&mut self.variables).entry(name.into()).or_default())
+    }
+
+    pub fn set(&mut self, name: &str, value: Word) {
+        self.variable(name).values = vec![value];
+    }
+
+    pub fn export(&mut self, name: &str, value: Word) {
+        *self.variable(name) = Variable { values: vec![value], exported: true };
+    }
+
+    /// Takes a variable back to what it was in an `earlier` scope.
+    pub fn restore(&mut self, name: &str, earlier: &Scope) {
+        let variables = Rc::make_mut(&mut self.variables);
+        match earlier.variables.get(name) {
+            Some(variable) => variables.insert(name.into(), variable.clone()),
+            None => variables.remove(name),
+        };
+    }
+}

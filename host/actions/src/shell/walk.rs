@@ -1,0 +1,182 @@
+//! Walks lists, pipelines and compound commands.
+
+use std::rc::Rc;
+
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, FunctionBody,
+    Pipeline, RedirectList, SeparatorOperator,
+};
+use hookcage_contract::Action;
+
+use super::{Result, Shell, Stream, Word};
+
+impl Shell<'_> {
+    pub(super) fn list(&mut self, list: &CompoundList, stdin: &Stream) -> Result<Stream> {
+        self.sequence(&list.0, stdin)
+    }
+
+    pub(super) fn sequence<'l>(
+        &mut self,
+        items: impl IntoIterator<Item = &'l CompoundListItem>,
+        stdin: &Stream,
+    ) -> Result<Stream> {
+        let mut output = Stream::SILENT;
+        for CompoundListItem(chain, separator) in items {
+            output.extend(match separator {
+                SeparatorOperator::Sequence => self.chain(chain, stdin)?,
+                SeparatorOperator::Async => self.subshell(|shell| shell.chain(chain, stdin))?,
+            });
+        }
+        Ok(output)
+    }
+
+    fn chain(&mut self, chain: &AndOrList, stdin: &Stream) -> Result<Stream> {
+        let before = self.scope.directory.clone();
+        let mut output = self.pipeline(&chain.first, stdin)?;
+        let cd_fails = self.is_first_cd_into_nothing();
+        let mut handles_failure = false;
+        for link in &chain.additional {
+            match link {
+                AndOr::And(pipeline) => output.extend(self.pipeline(pipeline, stdin)?),
+                // The usual path skips this, so `cd a || cd b` ends in `a`.
+                AndOr::Or(pipeline) => {
+                    handles_failure = true;
+                    let directory = self.scope.directory.clone();
+                    self.pipeline(pipeline, stdin)?;
+                    self.scope.directory = directory;
+                }
+            }
+        }
+        if cd_fails && !handles_failure {
+            self.scope.directory = before;
+        }
+        Ok(output)
+    }
+
+    /// Whether all that has run is a `cd` to a missing folder, which nothing can then have made.
+    fn is_first_cd_into_nothing(&self) -> bool {
+        matches!(&self.actions.list[..], [Action::Run(run)] if run.program == "cd")
+            && self.scope.directory.path.known().is_some_and(|path| !self.is_folder(&path))
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Result<Stream> {
+        if let [command] = &pipeline.seq[..] {
+            return self.command(command, stdin);
+        }
+        pipeline.seq.iter().try_fold(stdin.clone(), |stream, command| {
+            self.subshell(|shell| shell.command(command, &stream))
+        })
+    }
+
+    fn command(&mut self, command: &Command, stdin: &Stream) -> Result<Stream> {
+        self.charge(1, 0)?;
+        let followed = match command {
+            Command::Simple(simple) => self.simple(simple, stdin),
+            Command::Compound(compound, redirects) => {
+                self.redirected(redirects.as_ref(), stdin, |shell, stdin| {
+                    shell.compound(compound, stdin)
+                })
+            }
+            Command::ExtendedTest(test, redirects) => {
+                self.redirected(redirects.as_ref(), stdin, |shell, _| {
+                    shell.substitute_all(&test.expr.to_string()).map(|()| Stream::SILENT)
+                })
+            }
+            Command::Function(definition) => {
+                let functions = Rc::make_mut(&mut self.scope.functions);
+                functions.insert(definition.fname.value.clone(), Rc::new(definition.body.clone()));
+                Ok(Stream::SILENT)
+            }
+        };
+        self.recover(followed)
+    }
+
+    /// Follows a function's body.
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        body: &FunctionBody,
+        args: &[Word],
+        stdin: &Stream,
+    ) -> Result<Stream> {
+        self.calls.push(name.into());
+        let outer = std::mem::replace(&mut self.scope.arguments, args.into());
+        let FunctionBody(compound, redirects) = body;
+        let output = self.nested(|shell| {
+            shell.redirected(redirects.as_ref(), stdin, |shell, stdin| {
+                shell.compound(compound, stdin)
+            })
+        });
+        self.scope.arguments = outer;
+        self.calls.pop();
+        output
+    }
+
+    fn redirected(
+        &mut self,
+        list: Option<&RedirectList>,
+        stdin: &Stream,
+        body: impl FnOnce(&mut Self, &Stream) -> Result<Stream>,
+    ) -> Result<Stream> {
+        self.with_redirects(list.iter().flat_map(|list| &list.0), stdin, body)
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand, stdin: &Stream) -> Result<Stream> {
+        use CompoundCommand as C;
+        let mut lists = Vec::new();
+        match compound {
+            C::BraceGroup(group) => return self.list(&group.list, stdin),
+            C::Subshell(inner) => return self.subshell(|shell| shell.list(&inner.list, stdin)),
+            C::Coprocess(inner) => return self.subshell(|shell| shell.command(&inner.body, stdin)),
+            C::Arithmetic(command) => self.substitute_all(&command.expr.value)?,
+            C::ArithmeticForClause(clause) => {
+                for expression in
+                    [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten()
+                {
+                    self.substitute_all(&expression.value)?;
+                }
+                if let Some((name, _)) =
+                    clause.initializer.as_ref().and_then(|start| start.value.split_once('='))
+                {
+                    self.forget(name.trim());
+                }
+                lists.push(&clause.body.list);
+            }
+            C::ForClause(clause) => {
+                let mut values = if clause.values.is_none() {
+                    self.scope.arguments.to_vec()
+                } else {
+                    Vec::new()
+                };
+                for word in clause.values.iter().flatten() {
+                    values.extend(self.expand(&word.value)?);
+                }
+                // A pattern is bound as it is, and expands where the variable names a file.
+                for value in values {
+                    self.scope.set(&clause.variable_name, value);
+                    self.list(&clause.body.list, stdin)?;
+                }
+            }
+            C::WhileClause(clause) | C::UntilClause(clause) => {
+                lists.extend([&clause.0, &clause.1.list])
+            }
+            C::IfClause(clause) => {
+                lists.extend([&clause.condition, &clause.then]);
+                for branch in clause.elses.iter().flatten() {
+                    lists.extend(branch.condition.iter().chain([&branch.body]));
+                }
+            }
+            C::CaseClause(clause) => {
+                let patterns = clause.cases.iter().flat_map(|case| &case.patterns);
+                for word in patterns.chain([&clause.value]) {
+                    self.substitute_all(&word.value)?;
+                }
+                lists.extend(clause.cases.iter().filter_map(|case| case.cmd.as_ref()));
+            }
+        }
+        for list in lists {
+            self.list(list, stdin)?;
+        }
+        Ok(Stream::UNKNOWN)
+    }
+}

@@ -1,0 +1,133 @@
+//! Reads Claude Code's payloads. Fields, tools and events that it does not know are accepted.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use hookcage_actions::{Operation, Text};
+use hookcage_contract::{EventKind, McpCall, WriteMode};
+use serde_json::value::RawValue;
+
+use super::Moment;
+use crate::call::Call;
+use crate::files::BYTE_ORDER_MARK;
+
+/// Tools that touch no file and run no command themselves. A subagent's calls are hooked one by one.
+const INERT_TOOLS: &str = "Agent Task Skill WebSearch TodoWrite TaskCreate TaskUpdate TaskGet TaskList \
+    TaskOutput TaskStop AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch";
+
+/// Decodes an event. `registered_as` is the hook's `--on`.
+pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Call)> {
+    let mut json = String::from_utf8(bytes).context("it is not UTF-8")?;
+    if json.starts_with(BYTE_ORDER_MARK) {
+        json.remove(0);
+    }
+    ensure!(!json.trim_start().is_empty(), "it is empty");
+    let event = match serde_json::from_str(&json) {
+        Ok(fields) => Object { json: &json, fields },
+        Err(error) if error.is_eof() => bail!("it is cut off ({error})"),
+        Err(error) if error.is_data() => bail!("it is not a JSON object"),
+        Err(error) => bail!("it is not JSON ({error})"),
+    };
+
+    let moment = Moment::identify(event.string("hook_event_name").as_deref(), registered_as);
+    let (tool, operations) = match tool_call(&event) {
+        Ok((tool, operations)) => (Some(tool), operations),
+        Err(error) if moment.kind == EventKind::PreTool => return Err(error),
+        Err(_) => (event.string("tool_name"), Vec::new()),
+    };
+    let is_absolute = |path: &String| path.starts_with('/');
+    let cwd = match event.string("cwd").filter(is_absolute) {
+        Some(cwd) => cwd,
+        None => std::env::current_dir().context("it has no `cwd`")?.to_string_lossy().into_owned(),
+    };
+    let call = Call {
+        kind: moment.kind,
+        session: event.string("session_id"),
+        subagent: event.string("agent_type").filter(|_| event.fields.contains_key("agent_id")),
+        tool,
+        prompt: event.text("prompt").filter(|_| moment.kind == EventKind::Prompt),
+        start: std::env::var("CLAUDE_PROJECT_DIR")
+            .ok()
+            .filter(is_absolute)
+            .unwrap_or_else(|| cwd.clone()),
+        cwd,
+        operations,
+        json,
+    };
+    Ok((moment, call))
+}
+
+/// The tool's name and what it is asked to do.
+fn tool_call(event: &Object) -> Result<(String, Vec<Operation>)> {
+    let input = event.object("tool_input");
+    let has = |key| input.as_ref().is_some_and(|input| input.fields.contains_key(key));
+    // A payload typed by hand names no tool.
+    let tool = match event.string("tool_name") {
+        Some(tool) => tool,
+        None if has("command") => "Bash".into(),
+        None if has("file_path") => "Write".into(),
+        None => {
+            bail!("it has no `tool_name`, and no `tool_input` with a `command` or a `file_path`")
+        }
+    };
+
+    let optional = |key| input.as_ref()?.string(key);
+    let required = |key| {
+        optional(key).with_context(|| format!("this {tool} call has no text in `tool_input.{key}`"))
+    };
+    let text = |key| input.as_ref()?.text(key);
+    let write =
+        |key, mode, new, old| anyhow::Ok(Operation::Write { path: required(key)?, mode, new, old });
+    let operation = match tool.as_str() {
+        "Monitor"
+            if !has("command")
+                && let Some(url) =
+                    input.as_ref().and_then(|input| input.object("ws")?.string("url")) =>
+        {
+            Operation::Fetch(url)
+        }
+        "Bash" | "PowerShell" | "Monitor" => Operation::Shell(required("command")?),
+        "Write" => write("file_path", WriteMode::Replace, text("content"), None)?,
+        "Edit" | "MultiEdit" => {
+            write("file_path", WriteMode::Edit, text("new_string"), text("old_string"))?
+        }
+        "NotebookEdit" => write("notebook_path", WriteMode::Edit, text("new_source"), None)?,
+        "Read" => Operation::Read(required("file_path")?),
+        "Grep" | "Glob" => Operation::Read(optional("path").unwrap_or_default()),
+        "WebFetch" => Operation::Fetch(required("url")?),
+        name if let Some((server, tool)) =
+            name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) =>
+        {
+            Operation::Mcp(McpCall { server: server.into(), tool: tool.into() })
+        }
+        name if INERT_TOOLS.split(' ').any(|inert| inert == name) => return Ok((tool, Vec::new())),
+        name => Operation::UnknownTool(name.into()),
+    };
+    Ok((tool, vec![operation]))
+}
+
+/// A JSON object whose values are decoded only when they are asked for.
+struct Object<'a> {
+    /// The whole event.
+    json: &'a str,
+    fields: BTreeMap<String, &'a RawValue>,
+}
+
+impl Object<'_> {
+    fn string(&self, key: &str) -> Option<String> {
+        serde_json::from_str(self.fields.get(key)?.get()).ok()
+    }
+
+    fn object(&self, key: &str) -> Option<Self> {
+        Some(Self {
+            json: self.json,
+            fields: serde_json::from_str(self.fields.get(key)?.get()).ok()?,
+        })
+    }
+
+    /// A string that may be large.
+    fn text(&self, key: &str) -> Option<Text> {
+        let raw = Some(self.fields.get(key)?.get()).filter(|raw| raw.starts_with('"'))?;
+        Some(Text::InEvent(self.json.substr_range(raw)?.into()))
+    }
+}

@@ -1,0 +1,79 @@
+//! Claude Code's hook events, and what a hook can do at each.
+
+use hookcage_contract::EventKind::{self, *};
+
+/// What an objection can achieve.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Power {
+    /// Refuse the tool, ask the user, or warn the model.
+    Decide,
+    /// Refuse what is about to happen, or tell the model what was wrong with what has happened.
+    Refuse,
+    /// Only tell the user. At a stop, refusing would keep the agent working.
+    Tell,
+}
+
+use Power::*;
+
+/// An event, by the name that Claude Code gives it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Moment {
+    pub name: &'static str,
+    pub kind: EventKind,
+    pub(super) power: Power,
+}
+
+const fn moment(name: &'static str, kind: EventKind, power: Power) -> Moment {
+    Moment { name, kind, power }
+}
+
+/// The events that `init` registers: those where a hook that says nothing does no harm.
+pub const REGISTERED: [Moment; 28] = [
+    Moment::PRE_TOOL,
+    moment("PreSkillShellCommand", PreTool, Refuse),
+    moment("PermissionRequest", Other, Tell),
+    moment("PermissionDenied", Other, Tell),
+    moment("PostToolUse", PostTool, Refuse),
+    moment("PostToolUseFailure", ToolFailed, Refuse),
+    moment("PostToolBatch", Other, Tell),
+    moment("UserPromptSubmit", Prompt, Refuse),
+    moment("UserPromptExpansion", Other, Tell),
+    moment("Stop", Stop, Tell),
+    moment("StopFailure", Other, Tell),
+    moment("Interrupt", Other, Tell),
+    moment("SubagentStart", SubagentStart, Tell),
+    moment("SubagentStop", SubagentStop, Tell),
+    moment("SessionStart", SessionStart, Tell),
+    moment("SessionEnd", SessionEnd, Tell),
+    moment("Setup", Other, Tell),
+    moment("Notification", Notification, Tell),
+    moment("PreCompact", Other, Tell),
+    moment("PostCompact", Other, Tell),
+    moment("PostModelSwitch", Other, Tell),
+    moment("ConfigChange", ConfigChange, Refuse),
+    moment("InstructionsLoaded", Other, Tell),
+    moment("CwdChanged", Other, Tell),
+    moment("DirectoryAdded", Other, Tell),
+    moment("TaskCreated", Other, Tell),
+    moment("TaskCompleted", Other, Tell),
+    moment("Elicitation", Other, Tell),
+];
+
+impl Moment {
+    /// What is assumed when nothing names the event.
+    pub const PRE_TOOL: Self = moment("PreToolUse", PreTool, Decide);
+
+    /// Any event that is not registered.
+    const OTHER: Self = moment("", Other, Tell);
+
+    /// The event, from the names that its payload and the hook's `--on` give it.
+    pub fn identify(in_payload: Option<&str>, registered_as: Option<&str>) -> Self {
+        let mut names = in_payload.into_iter().chain(registered_as).peekable();
+        if names.peek().is_none() {
+            return Self::PRE_TOOL;
+        }
+        let known =
+            |name: &str| REGISTERED.iter().find(|moment| moment.name.eq_ignore_ascii_case(name));
+        names.find_map(known).copied().unwrap_or(Self::OTHER)
+    }
+}

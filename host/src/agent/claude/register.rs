@@ -1,0 +1,261 @@
+//! Puts hookcage's entries into the user's `settings.json`, and takes them out.
+//!
+//! The file is edited as text, so all that is not hookcage's keeps its order and layout.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use hookcage_contract::EventKind;
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Moment;
+use super::events::REGISTERED;
+use crate::files;
+use crate::home::Home;
+
+/// Seconds after which Claude Code kills the hook and ignores its answer.
+const TIMEOUT: u32 = 30;
+
+/// Seconds after which the hook gives up by itself, in time to be heard.
+pub const DEADLINE: u32 = TIMEOUT - 5;
+
+/// Starts the `--id` of each entry, which is how hookcage knows its own. The rest is random, since
+/// a project that repeats an entry exactly can override its timeout.
+const ID_PREFIX: &str = "hookcage-";
+
+/// What `uninstall` cannot tell from the settings alone.
+#[derive(Default, Deserialize, Serialize)]
+struct Receipt {
+    version: u32,
+    /// JSON pointers to the objects and lists that were there, and empty, before `init`.
+    found_empty: Vec<String>,
+}
+
+/// The user's Claude Code settings.
+pub struct Settings {
+    pub path: PathBuf,
+    receipt: PathBuf,
+    /// As the file was read. `None` if there was none.
+    original: Option<Value>,
+    document: CstRootNode,
+}
+
+impl Settings {
+    pub fn read(home: &Home) -> Result<Self> {
+        let folder = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+        let path = folder.map_or_else(|| home.join(".claude"), PathBuf::from).join("settings.json");
+        let found = files::read_text(&path)?;
+        let text = found.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
+        let parse = || {
+            // Claude Code drops every hook in a file with so much as a trailing comma.
+            let value: Value = serde_json::from_str(text)?;
+            check_shape(&value)?;
+            anyhow::Ok((value, CstRootNode::parse(text, &ParseOptions::default())?))
+        };
+        let (value, document) = parse().with_context(|| {
+            format!(
+                "{} is not valid, so it was left as it is; fix it and try again",
+                path.display()
+            )
+        })?;
+        Ok(Self {
+            path,
+            receipt: home.data().join("claude.json"),
+            original: found.map(|_| value),
+            document,
+        })
+    }
+
+    /// Whether the user has switched every hook off.
+    pub fn disables_hooks(&self) -> bool {
+        self.original.as_ref().is_some_and(|settings| settings["disableAllHooks"] == true)
+    }
+
+    /// Leaves one current entry for each event. Returns whether that changed the file.
+    pub fn register(&self, binary: &str, home: &Home) -> Result<bool> {
+        let id = match self.entries().iter().find_map(|(_, entry)| id_of(entry)) {
+            Some(id) => id,
+            None => {
+                files::write(
+                    &self.receipt,
+                    &serde_json::to_vec(&Receipt { version: 1, found_empty: self.empty_places() })?,
+                )?;
+                format!("{ID_PREFIX}{:016x}", getrandom::u64()?)
+            }
+        };
+        let hooks = self.document.object_value_or_set().object_value_or_set("hooks");
+        let entries = self.entries();
+        for moment in REGISTERED {
+            let wanted = entry(moment, binary, home, &id);
+            let ours: Vec<_> = entries
+                .iter()
+                .filter(|(event, _)| event == moment.name)
+                .map(|(_, entry)| entry)
+                .collect();
+            if matches!(ours[..], [only] if is_current(only, &wanted)) {
+                continue;
+            }
+            ours.into_iter().for_each(remove_entry);
+            hooks.array_value_or_set(moment.name).append(group(wanted));
+        }
+        self.save()
+    }
+
+    /// Takes out all that `register` put in. Returns whether there was any.
+    pub fn unregister(&self) -> Result<bool> {
+        let entries = self.entries();
+        if entries.is_empty() {
+            return Ok(false);
+        }
+        // A lost or broken receipt must not stand in the way.
+        let receipt = files::require_text(&self.receipt)
+            .ok()
+            .and_then(|text| serde_json::from_str(&text).ok());
+        let Receipt { found_empty, .. } = receipt.unwrap_or_default();
+        let was_there = |pointer: &str| found_empty.iter().any(|found| found == pointer);
+
+        let root = self.document.object_value_or_set();
+        let hooks = root.object_value_or_set("hooks");
+        for (event, entry) in &entries {
+            remove_entry(entry);
+            if !was_there(&format!("/hooks/{event}")) {
+                remove_if_empty(&hooks, event);
+            }
+        }
+        if !was_there("/hooks") {
+            remove_if_empty(&root, "hooks");
+        }
+        if root.properties().is_empty() && !was_there("") && !self.path.is_symlink() {
+            files::remove(&self.path)?;
+        } else {
+            self.save()?;
+        }
+        files::remove(&self.receipt).map(|()| true)
+    }
+
+    fn save(&self) -> Result<bool> {
+        let changed = self.document.to_serde_value() != self.original;
+        if changed {
+            files::write(&self.path, self.document.to_string().as_bytes())?;
+        }
+        Ok(changed)
+    }
+
+    /// hookcage's handlers, each with its event.
+    fn entries(&self) -> Vec<(String, CstNode)> {
+        let hooks = self.document.object_value().and_then(|root| root.object_value("hooks"));
+        let mut entries = Vec::new();
+        for property in hooks.iter().flat_map(CstObject::properties) {
+            let event =
+                property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
+            let groups = property.array_value().map(|groups| groups.elements()).unwrap_or_default();
+            let handlers =
+                groups.iter().filter_map(|group| group.as_object()?.array_value("hooks"));
+            let ours = handlers
+                .flat_map(|handlers| handlers.elements())
+                .filter(|handler| id_of(handler).is_some());
+            entries.extend(ours.map(|handler| (event.clone(), handler)));
+        }
+        entries
+    }
+
+    fn empty_places(&self) -> Vec<String> {
+        let events = REGISTERED.iter().map(|moment| format!("/hooks/{}", moment.name));
+        let places = ["".into(), "/hooks".into()].into_iter().chain(events);
+        places
+            .filter(|pointer| {
+                self.original
+                    .as_ref()
+                    .and_then(|settings| settings.pointer(pointer))
+                    .is_some_and(is_empty)
+            })
+            .collect()
+    }
+}
+
+fn check_shape(settings: &Value) -> Result<()> {
+    ensure!(settings.is_object(), "it is not a JSON object");
+    if let Some(hooks) = settings.get("hooks") {
+        for (event, groups) in hooks.as_object().context("`hooks` is not an object")? {
+            ensure!(groups.is_array(), "`hooks.{event}` is not a list");
+        }
+    }
+    Ok(())
+}
+
+/// The handler for one event. It is in exec form, with absolute paths, because a project can set
+/// the hook's `PATH`, its `HOME` and the shell that a command line would go through.
+fn entry(moment: Moment, binary: &str, home: &Home, id: &str) -> Vec<(&'static str, Value)> {
+    let args =
+        ["hook", "--agent", "claude", "--on", moment.name, "--home", home.as_str(), "--id", id];
+    let mut entry = vec![
+        ("type", "command".into()),
+        ("command", binary.into()),
+        ("args", args[..].into()),
+        ("timeout", TIMEOUT.into()),
+    ];
+    // Anywhere else, a missing binary would then block the user's prompts.
+    if moment.kind == EventKind::PreTool {
+        entry.push(("onFailure", "block".into()));
+    }
+    entry
+}
+
+/// A group with no matcher, which matches everything.
+fn group(entry: Vec<(&str, Value)>) -> CstInputValue {
+    fn input(value: Value) -> CstInputValue {
+        match value {
+            Value::String(text) => text.into(),
+            Value::Array(items) => CstInputValue::Array(items.into_iter().map(input).collect()),
+            number => CstInputValue::Number(number.to_string()),
+        }
+    }
+    let handler = CstInputValue::Object(
+        entry.into_iter().map(|(key, value)| (key.into(), input(value))).collect(),
+    );
+    CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![handler]))])
+}
+
+fn id_of(handler: &CstNode) -> Option<String> {
+    let handler = handler.to_serde_value()?;
+    let args = handler.get("args")?.as_array()?;
+    let [_, id] = args.array_windows().find(|[flag, _]| flag == "--id")?;
+    id.as_str().filter(|id| id.starts_with(ID_PREFIX)).map(Into::into)
+}
+
+fn group_of(handler: &CstNode) -> Option<CstObject> {
+    handler.ancestors().find_map(|ancestor| ancestor.as_object())
+}
+
+fn is_current(handler: &CstNode, wanted: &[(&str, Value)]) -> bool {
+    let matcher =
+        group_of(handler).and_then(|group| group.get("matcher")?.value()?.to_serde_value());
+    handler.to_serde_value() == Some(wanted.iter().cloned().collect())
+        && matcher.is_none_or(|matcher| matcher == "*" || matcher == "")
+}
+
+/// Removes a handler, and its group if that holds no other.
+fn remove_entry(handler: &CstNode) {
+    match group_of(handler) {
+        Some(group) if group.array_value("hooks").is_some_and(|all| all.elements().len() == 1) => {
+            group.remove()
+        }
+        _ => handler.clone().remove(),
+    }
+}
+
+fn remove_if_empty(object: &CstObject, key: &str) {
+    if let Some(property) = object.get(key)
+        && property.value().and_then(|value| value.to_serde_value()).as_ref().is_some_and(is_empty)
+    {
+        property.remove();
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_array().is_some_and(Vec::is_empty)
+        || value.as_object().is_some_and(|object| object.is_empty())
+}

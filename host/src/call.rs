@@ -1,0 +1,24 @@
+//! One event, in no agent's dialect.
+
+use hookcage_actions::{Operation, Text};
+use hookcage_contract::EventKind;
+
+/// The largest event, in bytes.
+pub const MAX_EVENT: usize = 64 << 20;
+
+/// What an adapter decodes an event to.
+#[derive(Debug)]
+pub struct Call {
+    /// The event as the agent sent it.
+    pub json: String,
+    pub kind: EventKind,
+    pub session: Option<String>,
+    pub subagent: Option<String>,
+    pub tool: Option<String>,
+    pub prompt: Option<Text>,
+    /// Absolute.
+    pub cwd: String,
+    /// The folder where the agent's session started. Absolute.
+    pub start: String,
+    pub operations: Vec<Operation>,
+}

@@ -1,0 +1,141 @@
+//! `hookcage check`: the verdict on a call, with no agent.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use hookcage_contract::{self as contract, Action, Extent, Unresolved};
+use serde_json::json;
+
+use crate::agent::claude;
+use crate::call::MAX_EVENT;
+use crate::home::Home;
+use crate::judge::{Judgement, judge};
+use crate::verdict::{Decision, Verdict};
+use crate::{files, terminal};
+
+/// Explain the verdict on a command, a file or an event, and run nothing
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("call").required(true).args(["command", "read", "write", "event"]),
+    after_help = "Exits 0 for pass or warn, 2 for deny and 3 for ask.\n\nExample: hookcage check 'echo DEBUG=1 >> .env'"
+)]
+pub struct Args {
+    /// A shell command, in quotes
+    command: Option<String>,
+    /// Judge reading this file
+    #[arg(long, value_name = "PATH")]
+    read: Option<String>,
+    /// Judge writing this file
+    #[arg(long, value_name = "PATH")]
+    write: Option<String>,
+    /// Judge the Claude Code event in this file, or on standard input for `-`
+    #[arg(long, value_name = "FILE")]
+    event: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
+    let event = match &args.event {
+        Some(path) => {
+            read_event(path).with_context(|| format!("cannot read {}", path.display()))?
+        }
+        None => {
+            let (tool, input) = match (args.command, args.read) {
+                (Some(command), _) => ("Bash", json!({"command": command})),
+                (_, Some(path)) => ("Read", json!({"file_path": path})),
+                _ => ("Write", json!({"file_path": args.write, "content": ""})),
+            };
+            let cwd = std::env::current_dir().context("cannot find the working directory")?;
+            let cwd = cwd.to_string_lossy();
+            serde_json::to_vec(
+                &json!({"hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": tool, "tool_input": input}),
+            )?
+        }
+    };
+    let (moment, call) = claude::decode(event, None).context("bad event")?;
+    let Judgement { verdict, actions } = judge(home, call).unwrap_or_else(|error| Judgement {
+        verdict: Verdict::host_failure(moment.kind, format!("{error:#}.")),
+        actions: Vec::new(),
+    });
+
+    let decision = verdict.decision();
+    let actions: Vec<_> = actions.iter().map(describe).collect();
+    if args.json {
+        let actions: Vec<_> = actions
+            .iter()
+            .map(|[kind, target]| json!({"action": kind, "target": target}))
+            .collect();
+        let Verdict { objections, notices } = verdict;
+        terminal::json(
+            &json!({"verdict": decision, "findings": objections, "notices": notices, "actions": actions}),
+        )?;
+    } else {
+        let reasons = if decision == Decision::Pass {
+            "Pass: no policy objects.".into()
+        } else {
+            verdict.reasons()
+        };
+        reasons
+            .lines()
+            .chain(verdict.notices.iter().flat_map(|notice| notice.lines()))
+            .try_for_each(terminal::say)?;
+        terminal::table(&Vec::from_iter(
+            actions.into_iter().map(|[kind, target]| [String::new(), kind, target]),
+        ))?;
+    }
+    Ok(ExitCode::from(match decision {
+        Decision::Pass | Decision::Warn => 0,
+        Decision::Deny => 2,
+        Decision::Ask => 3,
+    }))
+}
+
+fn read_event(path: &Path) -> Result<Vec<u8>> {
+    if path == "-" {
+        files::read_at_most(io::stdin(), MAX_EVENT)
+    } else {
+        files::read_at_most(File::open(path)?, MAX_EVENT)
+    }
+}
+
+/// An action's kind and its target, in words.
+fn describe(action: &Action) -> [String; 2] {
+    let place = |contract::Path { written, resolved, .. }: &contract::Path| {
+        if written == resolved { written.clone() } else { format!("{written} -> {resolved}") }
+    };
+    let (kind, target) = match action {
+        Action::Run(run) => {
+            ("run", run.args.iter().fold(run.program.clone(), |line, word| line + " " + &word.text))
+        }
+        Action::Read(path) => ("read", place(path)),
+        Action::Write(write) => ("write", place(&write.path)),
+        Action::Delete(delete) => {
+            let extent = match delete.extent {
+                _ if delete.moved => " (moved away)",
+                Extent::Entry => "",
+                Extent::Tree => " (and all below it)",
+                Extent::Contents => " (all below it)",
+            };
+            ("delete", place(&delete.path) + extent)
+        }
+        Action::Fetch(url) => ("fetch", url.clone()),
+        Action::Mcp(call) => ("mcp", format!("{} {}", call.server, call.tool)),
+        Action::Unknown(unknown) => {
+            let what = match unknown.what {
+                Unresolved::Syntax => "syntax",
+                Unresolved::Program => "code",
+                Unresolved::Tool => "tool",
+                Unresolved::ReadTarget => "file to read",
+                Unresolved::WriteTarget => "file to write",
+                Unresolved::DeleteTarget => "file to delete",
+            };
+            ("unknown", format!("{what}: {}", unknown.text))
+        }
+    };
+    [kind.into(), target]
+}

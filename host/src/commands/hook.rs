@@ -1,0 +1,102 @@
+//! `hookcage hook`: what the agent runs on every event.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+
+use crate::agent::claude::{self, Moment};
+use crate::agent::{Agent, Reply};
+use crate::call::MAX_EVENT;
+use crate::home::Home;
+use crate::judge::judge;
+use crate::verdict::Verdict;
+use crate::{failsafe, files};
+
+/// Judge the event on standard input, and reply as the agent expects
+#[derive(Parser)]
+#[command(
+    bin_name = "hookcage hook",
+    after_help = r#"Example: echo '{"tool_input":{"file_path":".env"}}' | hookcage hook"#
+)]
+pub struct Args {
+    /// The agent that is calling
+    #[arg(long, value_enum, default_value_t)]
+    agent: Agent,
+    /// The agent's name for the event, in case the payload cannot be read
+    #[arg(long, value_name = "EVENT")]
+    on: Option<String>,
+    /// The user's home directory, in place of $HOME
+    #[arg(long, value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Makes a registered entry unique; otherwise ignored
+    #[arg(long)]
+    id: Option<String>,
+    /// Give up, and refuse the tool, after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = claude::DEADLINE, value_parser = clap::value_parser!(u32).range(1..))]
+    deadline: u32,
+}
+
+/// Parses the arguments from `hook` onwards, and runs it.
+pub fn main(words: Vec<OsString>) -> ! {
+    match Args::try_parse_from(&words) {
+        Ok(args) => run(args),
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(usage) => {
+            let on = words.iter().filter_map(|word| word.to_str()).flat_map(|word| word.split('='));
+            let moment = Moment::identify(None, on.skip_while(|word| *word != "--on").nth(1));
+            let usage = usage.to_string();
+            let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            failsafe::send(&failure(
+                moment,
+                &format!("{cause}. The user can repair the hook's entry with `hookcage init`."),
+            ))
+        }
+    }
+}
+
+pub fn run(args: Args) -> ! {
+    let Agent::Claude = args.agent;
+    let mut moment = Moment::identify(None, args.on.as_deref());
+    failsafe::prepare(args.deadline, move |cause| failure(moment, cause));
+    failsafe::arm(args.deadline);
+    match decide(&args, &mut moment) {
+        Ok(verdict) => failsafe::send(&claude::encode(moment, &verdict)),
+        Err(error) => failsafe::send(&failure(moment, &format!("{error:#}."))),
+    }
+}
+
+/// Corrects `moment` as soon as the payload has been read.
+fn decide(args: &Args, moment: &mut Moment) -> Result<Verdict> {
+    let (named, call) = files::read_at_most(io::stdin(), MAX_EVENT)
+        .and_then(|bytes| claude::decode(bytes, args.on.as_deref()))
+        .map_err(|error| {
+            anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
+        })?;
+    if std::mem::replace(moment, named) != named {
+        failsafe::prepare(args.deadline, move |cause| failure(named, cause));
+    }
+    #[cfg(debug_assertions)]
+    fail_on_request();
+    let home = args.home.as_deref().map_or_else(Home::from_env, Home::new)?;
+    Ok(judge(&home, call)?.verdict)
+}
+
+fn failure(moment: Moment, cause: &str) -> Reply {
+    claude::encode(moment, &Verdict::host_failure(moment.kind, cause))
+}
+
+/// Lets the tests see what a bug would do. An optimised build has no such switch.
+#[cfg(debug_assertions)]
+fn fail_on_request() {
+    fn overflow(depth: usize) -> usize {
+        if std::hint::black_box(true) { overflow(depth + 1) + 1 } else { depth }
+    }
+    match std::env::var("HOOKCAGE_TEST_FAULT").as_deref() {
+        Ok("panic") => panic!("a test asked for it"),
+        Ok("overflow") => drop(overflow(0)),
+        _ => {}
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading and writing whole files, with errors that name them.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use hookcage_actions::LastLink;
+use tempfile::NamedTempFile;
+
+use crate::machine;
+
+/// The largest config, lock, key, signature or agent settings file.
+const MAX_TEXT: usize = 4 << 20;
+
+/// What some editors put at the start of a text file.
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Reads a regular file of at most `limit` bytes, a whole number of MiB. `None` if it is missing.
+pub fn read(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
+    let read = || {
+        // Opening a FIFO would otherwise wait for a writer.
+        let file = match File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            other => other?,
+        };
+        ensure!(file.metadata()?.is_file(), "it is not a regular file");
+        read_at_most(file, limit).map(Some)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads a stream to its end, unless it is longer than `limit` bytes, a whole number of MiB.
+pub fn read_at_most(stream: impl Read, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
+    Ok(bytes)
+}
+
+/// Reads a text file, less any byte-order mark. `None` if it is missing.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = read(path, MAX_TEXT)? else {
+        return Ok(None);
+    };
+    let text = String::from_utf8(bytes)
+        .with_context(|| format!("{} is not UTF-8 text", path.display()))?;
+    Ok(Some(text.trim_start_matches(BYTE_ORDER_MARK).into()))
+}
+
+/// Reads a text file that must exist.
+pub fn require_text(path: &Path) -> Result<String> {
+    read_text(path)?.with_context(|| format!("{} does not exist", path.display()))
+}
+
+/// Replaces a file in one step, or leaves it as it was. It writes through a symbolic link, keeps
+/// the file's permissions, and does not touch a file that already has these contents.
+pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let absolute = std::path::absolute(path)?;
+        let absolute = absolute.to_str().context("its path is not UTF-8")?;
+        let target = hookcage_actions::resolve(&machine::Disk, absolute, LastLink::Follow).resolved;
+        let target = Path::new(&target);
+        if fs::read(target).is_ok_and(|existing| existing == contents) {
+            return Ok(());
+        }
+        let folder = target.parent().context("it is the root folder")?;
+        fs::create_dir_all(folder)?;
+        let permissions =
+            fs::metadata(target).map_or(Permissions::from_mode(0o644), |old| old.permissions());
+        let draft = draft(folder, contents)?;
+        draft.as_file().set_permissions(permissions)?;
+        draft.persist(target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A temporary file in `folder`, private to the user, with `contents` safely on disk.
+pub fn draft(folder: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(contents)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(error).with_context(|| format!("cannot remove {}", path.display()))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,7 @@
+//! The `hookcage` command.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    hookcage::main()
+}

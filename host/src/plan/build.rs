@@ -1,0 +1,136 @@
+//! Makes the plan: verifies, compiles and checks each policy.
+
+use std::fs::File;
+
+use anyhow::{Result, anyhow, bail};
+use hookcage_manifest::Wants;
+
+use super::{Entry, FILE, Sources, Step, Stored, binary_stamp};
+use crate::cache::Cache;
+use crate::home::Home;
+use crate::sandbox::{self, CompileError, Program, Sandbox};
+use crate::supply::{Instance, Scope, VerifiedModule};
+
+/// The right to change the user's files and the cache. One process has it at a time.
+pub struct Workshop<'a> {
+    home: &'a Home,
+    sandbox: &'a Sandbox,
+    engine: u64,
+    /// `None` where the data folder cannot be written. Then everything is compiled in memory.
+    cache: Option<Cache>,
+    _exclusive: Option<File>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn enter(home: &'a Home, sandbox: &'a Sandbox) -> Result<Self> {
+        let exclusive = home.exclusive().ok();
+        let cache = exclusive.as_ref().and_then(|_| Cache::create(home));
+        Ok(Self { home, sandbox, engine: sandbox::engine_id()?, cache, _exclusive: exclusive })
+    }
+
+    /// Makes the plan, and caches it if every policy is sound.
+    pub fn build(&self) -> Result<Vec<(Option<Wants>, Step)>> {
+        let (binary, sources) = (binary_stamp(), Sources::stamp(Scope::sources(self.home)));
+        let scope = Scope::read(self.home).map_err(|error| {
+            anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
+        })?;
+        let (mut entries, mut steps) = (Vec::new(), Vec::new());
+        for (name, instance) in &scope.config.policies {
+            let settings = serde_json::to_string(&instance.settings)?;
+            let (wants, program) = match self.entry(&scope, name, instance, &settings) {
+                Ok((entry, program)) => (Some(entries.push_mut(entry).wants.clone()), Ok(program)),
+                Err(error) => (None, Err(format!("{error:#}"))),
+            };
+            steps.push((wants, Step { name: name.clone(), settings, program }));
+        }
+        if let Some(cache) = &self.cache {
+            cache.forget(FILE);
+            if entries.len() == steps.len() {
+                cache.keep_only(&Vec::from_iter(entries.iter().map(|entry| entry.code.as_str())));
+                // Without it the next call is only slower.
+                let _ =
+                    cache.put(FILE, &postcard::to_stdvec(&Stored { binary, sources, entries })?);
+            }
+        }
+        Ok(steps)
+    }
+
+    fn entry(
+        &self,
+        scope: &Scope,
+        name: &str,
+        instance: &Instance,
+        settings: &str,
+    ) -> Result<(Entry, Program)> {
+        let sources = Sources::stamp(scope.module_sources(name));
+        let reinstall = |error| {
+            anyhow!(
+                "{error:#}. The user can install it again with `hookcage add`, or run `hookcage remove {name}`"
+            )
+        };
+        let module = scope.module(name, instance).map_err(reinstall)?;
+        let program = self.program(&module).map_err(reinstall)?;
+        check_settings(&program, settings).map_err(|error| {
+            anyhow!(
+                "{error}. The user can fix [policies.{name}.settings] in {}",
+                self.home.config().display()
+            )
+        })?;
+        let entry = Entry {
+            name: name.into(),
+            settings: settings.into(),
+            wants: module.manifest.wants.clone(),
+            links: module.links,
+            code: self.code_name(&module),
+            sources,
+        };
+        Ok((entry, program))
+    }
+
+    /// Shows that a module compiles and takes these settings, even if it has failed before.
+    pub fn try_out(&self, module: &VerifiedModule, instance: &Instance) -> Result<()> {
+        if let Some(cache) = &self.cache {
+            cache.forget(&self.failure_name(module));
+        }
+        check_settings(&self.program(module)?, &serde_json::to_string(&instance.settings)?)
+    }
+
+    /// Loads a module's code, which is compiled at most once.
+    fn program(&self, module: &VerifiedModule) -> Result<Program> {
+        let (code, failure) = (self.code_name(module), self.failure_name(module));
+        if let Some(cache) = &self.cache {
+            if let Some(program) =
+                cache.get(&code).and_then(|code| self.sandbox.map(&code, module.links).ok())
+            {
+                return Ok(program);
+            }
+            if let Some(cause) = cache.read(&failure) {
+                bail!(CompileError::Module(String::from_utf8_lossy(&cause).into()));
+            }
+        }
+        let compiled = sandbox::compile(module);
+        if let Some(cache) = &self.cache {
+            // Without it the next call is only slower.
+            let _ = match &compiled {
+                Ok(compiled) => cache.put(&code, compiled.bytes()),
+                Err(CompileError::Module(cause)) => cache.put(&failure, cause.as_bytes()),
+                Err(CompileError::Machine(_)) => Ok(()),
+            };
+        }
+        self.sandbox.load(&compiled?, module.links)
+    }
+
+    fn code_name(&self, module: &VerifiedModule) -> String {
+        format!("{}-{:016x}", module.sha256, self.engine)
+    }
+
+    fn failure_name(&self, module: &VerifiedModule) -> String {
+        self.code_name(module) + "-failed"
+    }
+}
+
+fn check_settings(program: &Program, settings: &str) -> Result<()> {
+    program
+        .check_settings(settings)?
+        .map_err(|cause| anyhow!("it refuses its settings: {}", crate::terminal::one_line(&cause)))
+}

@@ -1,0 +1,98 @@
+//! Compiles a verified module in a child process, since a stranger's module can be built to exhaust
+//! a compiler.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use wasmtime::Engine;
+
+use crate::supply::VerifiedModule;
+
+/// The hidden subcommand that the child runs.
+pub const COMPILE_COMMAND: &str = "__compile";
+
+/// The child's processor time. It is under the hook's deadline, so that a failure gets remembered.
+const CPU_SECONDS: u64 = 20;
+
+/// The child's address space.
+const MEMORY: u64 = 4 << 30;
+
+/// Native code from [`compile`].
+pub struct Compiled(Vec<u8>);
+
+impl Compiled {
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompileError {
+    /// The module's own fault, so trying again is useless.
+    #[error("it does not compile: {0}")]
+    Module(String),
+    #[error("the compiler could not be run: {0}")]
+    Machine(#[from] io::Error),
+}
+
+fn compiler() -> Result<Engine> {
+    Ok(Engine::new(super::config().cranelift_nan_canonicalization(true))?)
+}
+
+/// Differs between wasmtime versions, engine settings and kinds of processor.
+pub fn engine_id() -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    compiler()?.precompile_compatibility_hash().hash(&mut hasher);
+    Ok(hasher.finish())
+}
+
+pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
+    let mut child = Command::new(std::env::current_exe()?)
+        .arg(COMPILE_COMMAND)
+        .env_clear()
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    // The child reads all of its input before it writes, so the pipes cannot deadlock.
+    let sent = child.stdin.take().map(|mut stdin| stdin.write_all(module.bytes()));
+    let output = child.wait_with_output()?;
+    sent.transpose()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let cause = match (output.status.code(), output.status.signal()) {
+        (Some(0), _) => return Ok(Compiled(output.stdout)),
+        (Some(_), _) => stderr.trim().trim_start_matches("hookcage: ").into(),
+        (_, Some(libc::SIGXCPU)) => format!("it needs more than {CPU_SECONDS} s of processor time"),
+        (_, Some(libc::SIGABRT)) => {
+            format!("it crashes the compiler, or needs more than {} GiB", MEMORY >> 30)
+        }
+        _ => return Err(io::Error::other(output.status.to_string()).into()),
+    };
+    Err(CompileError::Module(cause))
+}
+
+/// The child's side: a module on standard input, its code on standard output.
+pub fn compile_from_stdin() -> Result<()> {
+    let mut caps = vec![(Resource::Cpu, CPU_SECONDS), (Resource::Core, 0)];
+    // macOS refuses a limit on address space.
+    if cfg!(target_os = "linux") {
+        caps.push((Resource::As, MEMORY));
+    }
+    for (resource, cap) in caps {
+        let Rlimit { current, maximum } = getrlimit(resource);
+        setrlimit(
+            resource,
+            Rlimit { current: Some(current.map_or(cap, |current| current.min(cap))), maximum },
+        )?;
+    }
+    let mut module = Vec::new();
+    io::stdin().read_to_end(&mut module)?;
+    let code = compiler()?.precompile_component(&module)?;
+    let mut stdout = io::stdout();
+    stdout.write_all(&code)?;
+    Ok(stdout.flush()?)
+}

@@ -1,0 +1,162 @@
+//! What one run of a policy may use, and the faults that end it.
+//!
+//! Every limit depends on the input alone, so the same event gets the same verdict on a busy machine.
+
+use hookcage_contract::{Action, Event};
+use wasmtime::{AsContext, CallHook, ResourceLimiter, Store, Trap};
+
+use super::Guest;
+
+/// Fuel for any call. One unit is about one WebAssembly instruction.
+const BASE_FUEL: u64 = 100_000_000;
+
+/// More fuel for each byte of settings, event and actions.
+const FUEL_PER_BYTE: u64 = 200;
+
+/// The price of one call to the host, which also pays for up to [`MAX_TRANSFER`] bytes.
+const HOST_CALL_FUEL: u64 = 20_000;
+
+/// Bytes of linear memory and tables, all together, for any call.
+const BASE_MEMORY: usize = 64 << 20;
+
+/// More memory for each byte of input.
+const MEMORY_PER_BYTE: usize = 4;
+
+/// Bytes of native stack.
+pub const STACK: usize = 512 << 10;
+
+/// Bytes that a policy may hand to the host at once, its result included.
+const MAX_TRANSFER: usize = 1 << 20;
+
+const MAX_INSTANCES: usize = 32;
+const MAX_MEMORIES: usize = 4;
+const MAX_TABLES: usize = 16;
+
+/// What an action counts as, in input bytes, on top of its own text.
+const ACTION_BYTES: usize = 256;
+
+/// Why a run ended without an answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("it ran out of fuel, after about {0} instructions")]
+    Fuel(u64),
+    #[error("it asked for more than its {} MiB of memory", .0 >> 20)]
+    Memory(usize),
+    #[error("it overflowed its {} KiB stack", STACK >> 10)]
+    Stack,
+    #[error("its result, or an argument to the host, is larger than {} MiB", MAX_TRANSFER >> 20)]
+    TooLarge,
+    #[error("it named a bad rule: {0}")]
+    BadRule(String),
+    #[error("it crashed ({0})")]
+    Trap(Trap),
+    #[error("it broke the sandbox's rules: {0:#}")]
+    Other(wasmtime::Error),
+}
+
+impl Fault {
+    pub(super) fn explain(error: wasmtime::Error, limits: &Limits) -> Self {
+        match error.downcast_ref::<Trap>() {
+            Some(Trap::OutOfFuel) => Self::Fuel(limits.fuel),
+            Some(Trap::StackOverflow) => Self::Stack,
+            Some(Trap::HostcallFuelExhausted) => Self::TooLarge,
+            Some(trap) => Self::Trap(*trap),
+            None => error.downcast().unwrap_or_else(Self::Other),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    fuel: u64,
+    host_fuel_used: u64,
+    memory: usize,
+    memory_used: usize,
+}
+
+impl Limits {
+    pub fn new(input_bytes: usize) -> Self {
+        Self {
+            fuel: BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64,
+            host_fuel_used: 0,
+            memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
+            memory_used: 0,
+        }
+    }
+
+    /// Counts the host's work against the fuel that the guest has left. It is a tally of its own,
+    /// because a call hook cannot change the store's fuel.
+    pub fn charge(&mut self, fuel: u64, fuel_left: u64) -> wasmtime::Result<()> {
+        self.host_fuel_used += fuel;
+        if self.host_fuel_used > fuel_left { Err(Trap::OutOfFuel.into()) } else { Ok(()) }
+    }
+
+    /// Traps past the limit. A refusal would look to the user like any other crash.
+    fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.memory_used = self.memory_used.saturating_add(bytes);
+        if self.memory_used > self.memory {
+            Err(Fault::Memory(self.memory).into())
+        } else {
+            Ok(true)
+        }
+    }
+}
+
+impl ResourceLimiter for Limits {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow(desired - current)
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow((desired - current).saturating_mul(size_of::<usize>()))
+    }
+
+    fn instances(&self) -> usize {
+        MAX_INSTANCES
+    }
+
+    fn memories(&self) -> usize {
+        MAX_MEMORIES
+    }
+
+    fn tables(&self) -> usize {
+        MAX_TABLES
+    }
+}
+
+/// Puts a store under its guest's limits.
+pub(super) fn apply(store: &mut Store<Guest>) -> wasmtime::Result<()> {
+    store.limiter(|guest| &mut guest.limits);
+    store.set_hostcall_fuel(MAX_TRANSFER);
+    store.call_hook(|mut store, transition| match transition {
+        CallHook::CallingHost => {
+            let fuel_left = store.as_context().get_fuel()?;
+            store.data_mut().limits.charge(HOST_CALL_FUEL, fuel_left)
+        }
+        _ => Ok(()),
+    });
+    store.set_fuel(store.data().limits.fuel)
+}
+
+/// Loops and globs can make a short command into many long actions, and they count as input too.
+pub fn size_of_actions(event: &Event) -> usize {
+    let text = |action: &Action| match action {
+        Action::Run(run) => run.args.iter().map(|word| size_of_val(word) + word.text.len()).sum(),
+        Action::Read(path) => path.written.len() + path.resolved.len(),
+        Action::Write(write) => write.path.written.len() + write.path.resolved.len(),
+        Action::Delete(delete) => delete.path.written.len() + delete.path.resolved.len(),
+        Action::Unknown(unknown) => unknown.text.len(),
+        Action::Fetch(_) | Action::Mcp(_) => 0,
+    };
+    event.actions.iter().map(|action| ACTION_BYTES + text(action)).sum()
+}

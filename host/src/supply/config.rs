@@ -1,0 +1,134 @@
+//! `hookcage.toml`: which policies run, with which grants and settings.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+
+use super::{standard, toml};
+use crate::files;
+use crate::verdict::HOST;
+
+const VERSION: u32 = 1;
+
+/// One policy, as the user has set it up.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Instance {
+    /// `std:NAME`, or the absolute path that the module was added from.
+    pub source: String,
+    /// The capabilities that the user has granted.
+    #[serde(default)]
+    pub grant: Vec<String>,
+    #[serde(default)]
+    pub settings: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(default)]
+    policies: BTreeMap<String, Instance>,
+}
+
+/// The config and its text. Edits keep the user's comments and layout.
+pub struct Config {
+    path: PathBuf,
+    text: String,
+    /// They run in this order.
+    pub policies: BTreeMap<String, Instance>,
+}
+
+impl Config {
+    pub fn parse(path: &Path, text: String) -> Result<Self> {
+        let Contents { policies, .. } = toml::parse(path, &text, VERSION)?;
+        for name in policies.keys() {
+            check_name(name).with_context(|| path.display().to_string())?;
+        }
+        Ok(Self { path: path.into(), text, policies })
+    }
+
+    /// What a user who has no config gets.
+    pub fn standard(path: &Path) -> Result<Self> {
+        let mut config = Self::parse(path, format!("version = {VERSION}\n"))?;
+        for policy in &standard::ALL {
+            config.set(policy.name, &format!("{}{}", standard::PREFIX, policy.name), &[], &[])?;
+        }
+        Ok(config)
+    }
+
+    /// Adds a policy, or changes one and keeps the settings that are not given.
+    pub fn set(
+        &mut self,
+        name: &str,
+        source: &str,
+        grant: &[String],
+        settings: &[(String, Value)],
+    ) -> Result<()> {
+        check_name(name)?;
+        self.edit(|policies| {
+            let policy = table(policies, name)?;
+            assign(policy, "source", source.into());
+            if grant.is_empty() {
+                policy.remove("grant");
+            } else {
+                assign(policy, "grant", Array::from_iter(grant).into());
+            }
+            for (key, value) in settings {
+                assign(table(policy, "settings")?, key, value.clone());
+            }
+            Ok(())
+        })
+    }
+
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        self.edit(|policies| {
+            policies.remove(name);
+            Ok(())
+        })
+    }
+
+    pub fn save(&self) -> Result<()> {
+        files::write(&self.path, self.text.as_bytes())
+    }
+
+    fn edit(&mut self, change: impl FnOnce(&mut dyn TableLike) -> Result<()>) -> Result<()> {
+        let mut document: DocumentMut = self.text.parse()?;
+        change(table(document.as_table_mut(), "policies")?)?;
+        *self = Self::parse(&self.path, document.to_string())?;
+        Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<()> {
+    ensure!(name != HOST, "a policy cannot be named `{HOST}`");
+    hookcage_manifest::check_name(name).map_err(|cause| anyhow!(cause))
+}
+
+/// The table under `key`, made if it is missing.
+fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        parent.insert(key, Item::Table(table));
+    }
+    parent
+        .get_mut(key)
+        .and_then(Item::as_table_like_mut)
+        .with_context(|| format!("`{key}` is not a table"))
+}
+
+/// Sets a value, and keeps the comments around the old one.
+fn assign(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, value.into())),
+    }
+}

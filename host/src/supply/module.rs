@@ -1,0 +1,171 @@
+//! A policy's bytes, and what can be learnt from them without running anything.
+
+use std::borrow::Cow;
+use std::ops::Deref;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hookcage_contract::{GUARD, PACKAGE, PAYLOAD, TYPES};
+use hookcage_manifest::{Manifest, SECTION};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use ssh_key::public::KeyData;
+use wasmparser::{ComponentTypeRef, Parser, Payload};
+
+use super::standard::Standard;
+use super::{Signature, fingerprint};
+use crate::files;
+
+/// The largest module, in bytes.
+const MAX_MODULE: usize = 32 << 20;
+
+/// The largest manifest, in bytes.
+const MAX_MANIFEST: usize = 64 << 10;
+
+/// What a component imports. Each is linked only for those that do.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Links {
+    pub payload: bool,
+    pub wasi: bool,
+}
+
+/// A component that is shaped like a policy. Nobody has vouched for it.
+pub struct Module {
+    bytes: Cow<'static, [u8]>,
+    /// In hexadecimal.
+    pub sha256: String,
+    pub manifest: Manifest,
+    pub links: Links,
+}
+
+impl Module {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_pinned(path, None)
+    }
+
+    /// Reads a module, and compares its digest with `pinned` before it parses a byte.
+    pub fn read_pinned(path: &Path, pinned: Option<&str>) -> Result<Self> {
+        let shown = path.display();
+        let bytes =
+            files::read(path, MAX_MODULE)?.with_context(|| format!("{shown} does not exist"))?;
+        let sha256 = digest(&bytes);
+        ensure!(
+            pinned.is_none_or(|pinned| pinned == sha256),
+            "{shown} has changed: its SHA-256 digest is {sha256}, which is not the one in the lock"
+        );
+        Self::parse(bytes.into(), sha256).with_context(|| format!("{shown} is not a usable policy"))
+    }
+
+    fn parse(bytes: Cow<'static, [u8]>, sha256: String) -> Result<Self> {
+        ensure!(
+            !Parser::is_core_wasm(&bytes),
+            "it is a core WebAssembly module; wrap it as a component"
+        );
+        ensure!(Parser::is_component(&bytes), "it is not WebAssembly");
+        let (mut manifests, mut exports, mut links) = (Vec::new(), Vec::new(), Links::default());
+        let mut depth = 0;
+        for payload in Parser::new(0).parse_all(&bytes) {
+            match payload.context("it is damaged")? {
+                Payload::Version { .. } => depth += 1,
+                Payload::End(_) => depth -= 1,
+                Payload::CustomSection(section) if section.name() == SECTION => {
+                    manifests.push(section.data())
+                }
+                Payload::ComponentExportSection(section) if depth == 1 => {
+                    for export in section {
+                        exports.push(export?.name.name);
+                    }
+                }
+                Payload::ComponentImportSection(section) if depth == 1 => {
+                    for import in section {
+                        let import = import?;
+                        if !matches!(import.ty, ComponentTypeRef::Type(_)) {
+                            links.add(import.name.name)?;
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        if !exports.contains(&GUARD) {
+            exports.into_iter().try_for_each(check_contract)?;
+            bail!("it does not export {GUARD}");
+        }
+        let manifest = match manifests[..] {
+            [] => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
+            [json] => parse_manifest(json).context("its manifest is not valid")?,
+            _ => bail!("it has more than one manifest"),
+        };
+        Ok(Self { bytes, sha256, manifest, links })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Checks that `signer` signed these very bytes.
+    pub fn verify(self, signature: &Signature, signer: &KeyData) -> Result<VerifiedModule> {
+        ensure!(
+            signature.signer() == signer,
+            "it is signed by another key, {}, and not by the expected signer, {}",
+            fingerprint(signature.signer()),
+            fingerprint(signer),
+        );
+        signature.check(&self.bytes)?;
+        Ok(VerifiedModule(self))
+    }
+}
+
+/// A module that its signer or the binary vouches for. Only this can be compiled.
+pub struct VerifiedModule(Module);
+
+impl VerifiedModule {
+    pub fn standard(standard: &Standard) -> Result<Self> {
+        Module::parse(standard.bytes.into(), digest(standard.bytes)).map(Self)
+    }
+}
+
+impl Deref for VerifiedModule {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.0
+    }
+}
+
+impl Links {
+    fn add(&mut self, import: &str) -> Result<()> {
+        match import {
+            TYPES => {}
+            PAYLOAD => self.payload = true,
+            _ if import.starts_with("wasi:") && import.contains("@0.2.") => self.wasi = true,
+            _ => {
+                check_contract(import)?;
+                bail!("it imports `{import}`, which hookcage grants to no policy");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an interface from another version of the contract.
+fn check_contract(interface: &str) -> Result<()> {
+    let version = |name| str::rsplit_once(name, '@').map_or("none", |(_, version)| version);
+    let (theirs, ours) = (version(interface), version(GUARD));
+    ensure!(
+        !interface.starts_with(PACKAGE) || theirs == ours,
+        "it was built for contract version {theirs}, and this hookcage has {ours}"
+    );
+    Ok(())
+}
+
+fn parse_manifest(json: &[u8]) -> Result<Manifest> {
+    ensure!(json.len() <= MAX_MANIFEST, "it is larger than {} KiB", MAX_MANIFEST >> 10);
+    let manifest: Manifest = serde_json::from_slice(json)?;
+    manifest.validate().map_err(|cause| anyhow!(cause))?;
+    Ok(manifest)
+}
+
+fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}

@@ -1,0 +1,35 @@
+//! The standard policies. They are part of the binary, which vouches for them.
+
+use anyhow::{Context, Result};
+
+/// What marks a source as one of them.
+pub const PREFIX: &str = "std:";
+
+pub struct Standard {
+    pub name: &'static str,
+    pub(super) bytes: &'static [u8],
+}
+
+macro_rules! standard {
+    ($name:literal) => {
+        Standard {
+            name: $name,
+            bytes: include_bytes!(concat!("../../../policies/built/", $name, ".wasm")),
+        }
+    };
+}
+
+/// All are on in a new config.
+pub static ALL: [Standard; 2] = [standard!("destructive"), standard!("paths")];
+
+/// The policy that a source names, or `None` if the source does not start with [`PREFIX`].
+pub fn find(source: &str) -> Result<Option<&'static Standard>> {
+    let Some(name) = source.strip_prefix(PREFIX) else {
+        return Ok(None);
+    };
+    let found = ALL.iter().find(|standard| standard.name == name).with_context(|| {
+        let names = ALL.each_ref().map(|standard| standard.name).join(", ");
+        format!("there is no standard policy `{name}`; this hookcage has {names}")
+    })?;
+    Ok(Some(found))
+}

@@ -1,0 +1,142 @@
+//! Findings, merged into one answer.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use hookcage_contract::{EventKind, Finding, Severity};
+use serde::Serialize;
+
+use crate::terminal;
+
+/// How many reasons of one rule are spelt out. The rest are counted.
+const MAX_REASONS_PER_RULE: usize = 20;
+
+/// The name under which the host reports its own findings. No policy can take it.
+pub const HOST: &str = "hookcage";
+
+/// From the mildest to the strictest.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    Pass,
+    Warn,
+    Ask,
+    Deny,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Objection {
+    /// `policy/rule`.
+    pub id: String,
+    pub severity: Decision,
+    pub reason: String,
+}
+
+/// The answer to one event.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub objections: Vec<Objection>,
+    /// Failures that the user is told of, on events where they must not block.
+    pub notices: Vec<String>,
+}
+
+impl Verdict {
+    /// The verdict on an event that the host could not judge.
+    pub fn host_failure(kind: EventKind, cause: impl Display) -> Self {
+        let mut verdict = Self::default();
+        verdict.add_failure(kind, format!("hookcage could not check this: {cause}"));
+        verdict
+    }
+
+    /// Adds a policy's findings, each once.
+    pub fn add(&mut self, policy: &str, findings: Vec<Finding>) {
+        let mut seen = BTreeSet::new();
+        for Finding { rule, severity, reason } in findings {
+            let severity = match severity {
+                Severity::Warn => Decision::Warn,
+                Severity::Ask => Decision::Ask,
+                Severity::Deny => Decision::Deny,
+            };
+            if seen.insert((rule.clone(), severity, reason.clone())) {
+                let reason = terminal::one_line(&reason);
+                self.objections.push(Objection {
+                    id: format!("{policy}/{rule}"),
+                    severity,
+                    reason,
+                });
+            }
+        }
+    }
+
+    /// A failure denies before a tool runs. On other events it only tells the user.
+    pub fn add_failure(&mut self, kind: EventKind, message: String) {
+        let reason = terminal::lines(&message).replace('\n', "\n  ");
+        if kind == EventKind::PreTool {
+            self.objections.push(Objection {
+                id: format!("{HOST}/failure"),
+                severity: Decision::Deny,
+                reason,
+            });
+        } else {
+            self.notices.push(reason);
+        }
+    }
+
+    /// The strictest finding wins.
+    pub fn decision(&self) -> Decision {
+        self.objections.iter().map(|objection| objection.severity).max().unwrap_or(Decision::Pass)
+    }
+
+    /// A line for each objection, the strictest first.
+    pub fn reasons(&self) -> String {
+        let mut sorted: Vec<_> = self.objections.iter().collect();
+        sorted.sort_by_key(|objection| (Reverse(objection.severity), &objection.id));
+        let mut lines = Vec::new();
+        for group in sorted.chunk_by(|a, b| (a.severity, &a.id) == (b.severity, &b.id)) {
+            let Objection { id, severity, .. } = group[0];
+            let label = match severity {
+                Decision::Deny => "Blocked",
+                Decision::Ask => "Needs approval",
+                Decision::Warn | Decision::Pass => "Warning",
+            };
+            let (shown, rest) = group.split_at(group.len().min(MAX_REASONS_PER_RULE));
+            lines.extend(
+                shown.iter().map(|objection| format!("{label}: {} [{id}]", objection.reason)),
+            );
+            if !rest.is_empty() {
+                lines.push(format!("{label}: and {} more [{id}]", rest.len()));
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finding(severity: Severity, reason: impl Display) -> Finding {
+        Finding { rule: "r".into(), severity, reason: reason.to_string() }
+    }
+
+    #[test]
+    fn the_strictest_wins_and_every_reason_is_given_once() {
+        let mut verdict = Verdict::default();
+        verdict.add("a", vec![finding(Severity::Warn, "w"), finding(Severity::Warn, "w")]);
+        verdict.add("b", vec![finding(Severity::Deny, "d")]);
+        verdict.add("c", vec![finding(Severity::Ask, "q")]);
+        assert_eq!(verdict.decision(), Decision::Deny);
+        assert_eq!(
+            verdict.reasons(),
+            "Blocked: d [b/r]\nNeeds approval: q [c/r]\nWarning: w [a/r]"
+        );
+    }
+
+    #[test]
+    fn a_flood_from_one_rule_is_counted() {
+        let mut verdict = Verdict::default();
+        verdict.add("a", (0..25).map(|n| finding(Severity::Deny, n)).collect());
+        assert!(verdict.reasons().ends_with("Blocked: 19 [a/r]\nBlocked: and 5 more [a/r]"));
+    }
+}

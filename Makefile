@@ -45,7 +45,7 @@ lint:
 test-rust: guests
 	cargo test --locked --workspace
 
-test-agents: build tests/agents/node_modules
+test-agents: build guests tests/agents/node_modules
 	cd tests/agents && npm run --silent lint && npm test
 
 tests/agents/node_modules: tests/agents/package-lock.json

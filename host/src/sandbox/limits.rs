@@ -14,7 +14,7 @@ const BASE_FUEL: u64 = 100_000_000;
 const FUEL_PER_BYTE: u64 = 200;
 
 /// The price of one call to the host, which also pays for up to [`MAX_TRANSFER`] bytes.
-const HOST_CALL_FUEL: u64 = 20_000;
+const HOST_CALL_FUEL: u64 = 10_000;
 
 /// Bytes of linear memory and tables, all together, for any call.
 const BASE_MEMORY: usize = 64 << 20;

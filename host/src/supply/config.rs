@@ -99,7 +99,12 @@ impl Config {
     fn edit(&mut self, change: impl FnOnce(&mut dyn TableLike) -> Result<()>) -> Result<()> {
         let mut document: DocumentMut = self.text.parse()?;
         change(table(document.as_table_mut(), "policies")?)?;
-        *self = Self::parse(&self.path, document.to_string())?;
+        let mut text = document.to_string();
+        // toml_edit writes its own line ends.
+        if self.text.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        *self = Self::parse(&self.path, text)?;
         Ok(())
     }
 }

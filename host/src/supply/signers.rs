@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use ssh_key::PublicKey;
-use ssh_key::authorized_keys::Entry;
+use ssh_key::authorized_keys::ConfigOpts;
 use ssh_key::public::KeyData;
 
 use super::signature::NAMESPACE;
 use crate::files;
+
+const EXPECTED: &str = "expected a name and then a public key";
 
 pub struct Signers {
     path: PathBuf,
@@ -62,13 +64,16 @@ fn parse_line(line: &str) -> Result<Option<(String, KeyData)>> {
         Some(quoted) => quoted.split_once('"'),
         None => line.split_once(char::is_whitespace),
     }
-    .context("expected a name and then a public key")?;
-    let entry: Entry = Vec::from_iter(rest.split_whitespace())
-        .join(" ")
-        .parse()
-        .map_err(|error| anyhow!("expected a name and then a public key: {error}"))?;
+    .context(EXPECTED)?;
+    let words = Vec::from_iter(rest.split_whitespace());
+    let key_at =
+        |start: usize| PublicKey::from_openssh(&words.get(start..start + 2)?.join(" ")).ok();
+    let (start, key) =
+        (0..words.len()).find_map(|start| Some((start, key_at(start)?))).context(EXPECTED)?;
+    let options = ConfigOpts::new(words[..start].join(" "))
+        .map_err(|_| anyhow!("its options are malformed"))?;
     let mut unsupported = None;
-    for option in entry.config_opts().iter() {
+    for option in options.iter() {
         match option.split_once('=') {
             Some((name, list)) if name.eq_ignore_ascii_case("namespaces") => {
                 if !allows_hookcage(list.trim_matches('"')) {
@@ -83,7 +88,7 @@ fn parse_line(line: &str) -> Result<Option<(String, KeyData)>> {
             "the option `{option}` is not supported, since no verdict may depend on the clock or a certificate"
         );
     }
-    Ok(Some((principals.into(), entry.public_key().key_data().clone())))
+    Ok(Some((principals.into(), key.into())))
 }
 
 /// Evaluates one of OpenSSH's pattern lists.
@@ -113,7 +118,7 @@ mod tests {
             ("dev cert-authority,namespaces=\"git\"", false),
         ] {
             assert_eq!(
-                parse_line(&format!("{start} {KEY} a comment")).unwrap().is_some(),
+                parse_line(&format!("{start} {KEY}")).unwrap().is_some(),
                 trusted,
                 "{start}"
             );

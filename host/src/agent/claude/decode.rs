@@ -103,7 +103,11 @@ fn tool_call(event: &Object) -> Result<(String, Vec<Operation>)> {
         name if INERT_TOOLS.split(' ').any(|inert| inert == name) => return Ok((tool, Vec::new())),
         name => Operation::UnknownTool(name.into()),
     };
-    Ok((tool, vec![operation]))
+    let mut operations = vec![operation];
+    if tool == "Bash" && !event.fields.contains_key("tool_name") && has("file_path") {
+        operations.push(write("file_path", WriteMode::Replace, text("content"), None)?);
+    }
+    Ok((tool, operations))
 }
 
 /// A JSON object whose values are decoded only when they are asked for.

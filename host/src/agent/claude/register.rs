@@ -2,12 +2,13 @@
 //!
 //! The file is edited as text, so all that is not hookcage's keeps its order and layout.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use hookcage_contract::EventKind;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -53,7 +54,11 @@ impl Settings {
             // Claude Code drops every hook in a file with so much as a trailing comma.
             let value: Value = serde_json::from_str(text)?;
             check_shape(&value)?;
-            anyhow::Ok((value, CstRootNode::parse(text, &ParseOptions::default())?))
+            let document = CstRootNode::parse(text, &ParseOptions::default())?;
+            let root = document.object_value();
+            let hooks = root.as_ref().and_then(|root| root.object_value("hooks"));
+            root.iter().chain(&hooks).try_for_each(check_unique)?;
+            anyhow::Ok((value, document))
         };
         let (value, document) = parse().with_context(|| {
             format!(
@@ -149,8 +154,7 @@ impl Settings {
         let hooks = self.document.object_value().and_then(|root| root.object_value("hooks"));
         let mut entries = Vec::new();
         for property in hooks.iter().flat_map(CstObject::properties) {
-            let event =
-                property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
+            let event = key_of(&property);
             let groups = property.array_value().map(|groups| groups.elements()).unwrap_or_default();
             let handlers =
                 groups.iter().filter_map(|group| group.as_object()?.array_value("hooks"));
@@ -184,6 +188,19 @@ fn check_shape(settings: &Value) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Claude Code takes the last of two equal keys, and an edit would go to the first.
+fn check_unique(object: &CstObject) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for key in object.properties().iter().map(key_of) {
+        ensure!(seen.insert(key.clone()), "it has `{key}` twice");
+    }
+    Ok(())
+}
+
+fn key_of(property: &CstObjectProp) -> String {
+    property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default()
 }
 
 /// The handler for one event. It is in exec form, with absolute paths, because a project can set

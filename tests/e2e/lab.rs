@@ -1,0 +1,210 @@
+//! A throwaway home with a project in it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_hookcage");
+
+pub const CONFIG: &str = "~/.config/hookcage/hookcage.toml";
+pub const LOCK: &str = "~/.config/hookcage/hookcage.lock";
+pub const SIGNERS: &str = "~/.config/hookcage/allowed_signers";
+pub const SETTINGS: &str = "~/.claude/settings.json";
+pub const STORE: &str = "~/.local/share/hookcage/store";
+pub const CACHE: &str = "~/.local/share/hookcage/cache";
+
+/// A path in the checkout.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub fn tool_event(tool: &str, input: Value) -> String {
+    json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}).to_string()
+}
+
+pub struct Lab {
+    _root: TempDir,
+    pub home: PathBuf,
+    pub project: PathBuf,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        let root = TempDir::new().unwrap();
+        let home = root.path().canonicalize().unwrap().join("dev");
+        let project = home.join("app");
+        fs::create_dir_all(project.join(".git")).unwrap();
+        Self { _root: root, home, project }
+    }
+
+    /// A lab with no standard policy on, which saves compiling them.
+    pub fn bare() -> Self {
+        let lab = Self::new();
+        lab.write(CONFIG, "version = 1\n");
+        lab
+    }
+
+    /// `~/` is home, and other relative paths are in the project.
+    pub fn path(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| self.project.join(path), |rest| self.home.join(rest))
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), contents).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn link(&self, path: &str, target: impl AsRef<Path>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+    }
+
+    /// The files in a folder whose names end in `suffix`.
+    pub fn files(&self, folder: &str, suffix: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+        paths.filter(|path| path.to_str().unwrap().ends_with(suffix)).collect()
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", "/usr/bin:/bin")
+            .current_dir(&self.project);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Outcome {
+        Outcome::of(self.command(BINARY).args(args), b"")
+    }
+
+    pub fn hook(&self, args: &[&str], event: impl AsRef<[u8]>) -> Outcome {
+        Outcome::of(self.command(BINARY).arg("hook").args(args), event.as_ref())
+    }
+
+    pub fn bash(&self, command: &str) -> Outcome {
+        self.hook(&[], tool_event("Bash", json!({"command": command})))
+    }
+
+    /// Makes the key `name` and `name.pub` in the project.
+    pub fn keygen(&self, name: &str, kind: &str) {
+        let args = ["-q", "-t", kind, "-N", "", "-C", "author@example.com", "-f", name];
+        Outcome::of(self.command("ssh-keygen").args(args), b"").exits(0);
+    }
+
+    /// Writes `NAME.wasm`, signed by the key `key`.
+    pub fn signed(&self, name: &str, module: &[u8]) -> String {
+        let file = format!("{name}.wasm");
+        if !self.path("key").exists() {
+            self.keygen("key", "ed25519");
+        }
+        self.write(&file, module);
+        self.run(&["sign", &file, "--key", "key"]).exits(0);
+        file
+    }
+
+    pub fn add(&self, file: &str, args: &[&str]) -> Outcome {
+        self.run(&[&["add", file, "--signer", "key.pub", "--yes"], args].concat())
+    }
+
+    /// Installs the probe, set to `act`.
+    pub fn probe(&self, act: &str) {
+        let file = self.signed("probe", &crate::modules::built("probe"));
+        self.add(&file, &["--grant", "conversation", "--set", &format!("act={act}")]).exits(0);
+    }
+
+    /// The files that a failed command must leave as they were.
+    pub fn state(&self) -> [Option<Vec<u8>>; 3] {
+        [CONFIG, LOCK, SIGNERS].map(|file| fs::read(self.path(file)).ok())
+    }
+}
+
+/// How a process ended.
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // It may rightly exit before it has read everything.
+        let _ = child.stdin.take().unwrap().write_all(stdin);
+        child.wait_with_output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    /// Asserts that one of the streams has `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in {self:#?}"
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn is_silent(&self) {
+        assert_eq!((self.code, &*self.stdout, &*self.stderr), (Some(0), "", ""));
+    }
+
+    /// Asserts a deny in all three forms, with nothing else on standard output.
+    #[track_caller]
+    pub fn denies(self, reason: &str) -> Self {
+        let this = self.exits(2);
+        let decision = &this.json()["hookSpecificOutput"];
+        assert_eq!(decision["permissionDecision"], "deny");
+        assert_eq!(decision["permissionDecisionReason"], this.stderr.trim_end());
+        assert!(
+            this.stderr.starts_with("Blocked: ") && this.stderr.contains(reason),
+            "no {reason:?} in {this:#?}"
+        );
+        this
+    }
+
+    /// Asserts that the user is told `text`, and that nothing is blocked.
+    #[track_caller]
+    pub fn only_tells(self, text: &str) {
+        let reply = self.exits(0).json();
+        assert_eq!(Vec::from_iter(reply.as_object().unwrap().keys()), ["systemMessage"]);
+        assert!(reply["systemMessage"].as_str().unwrap().contains(text), "no {text:?} in {reply}");
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self:#?}"))
+    }
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! End-to-end tests of the built binary, each in a throwaway home.
+//!
+//! The commands in events are data. Nothing here runs them.
+
+mod cache;
+mod cases;
+mod check;
+mod config;
+mod failure;
+mod hook;
+mod init;
+mod install;
+mod lab;
+mod modules;
+mod sandbox;
+mod signatures;

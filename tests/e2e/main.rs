@@ -6,6 +6,7 @@ mod cache;
 mod cases;
 mod check;
 mod config;
+mod docs;
 mod failure;
 mod hook;
 mod init;

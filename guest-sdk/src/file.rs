@@ -8,6 +8,9 @@ use serde::Deserialize;
 use crate::__private::types::{FileKind, Path};
 use crate::Event;
 
+/// The temporary folders of Linux and macOS.
+const SCRATCH: &str = "/{,private/}{tmp,var/tmp,var/folders}/**";
+
 /// An absolute path, in the form that the agent wrote and the form with symbolic links resolved.
 ///
 /// Test for a protection with [`matches`](Self::matches), which either form satisfies, and for an
@@ -50,6 +53,12 @@ impl<'a> File<'a> {
     /// Whether a folder is there before the call runs.
     pub fn is_dir(&self) -> bool {
         self.path.kind == FileKind::Directory
+    }
+
+    /// Whether it is in a temporary folder. Home and the project are never scratch, wherever they are.
+    pub fn is_scratch(&self) -> bool {
+        let mut kept = self.event.project().into_iter().chain([self.event.home()]);
+        self.surely_matches(SCRATCH) && !kept.any(|folder| self.is_within(&folder))
     }
 
     /// Whether either form is `folder` or lies below it.
@@ -134,6 +143,29 @@ impl fmt::Debug for File<'_> {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Glob(String);
+
+impl Glob {
+    /// Whether it matches the file or, as in `.gitignore`, a folder that the file is in.
+    pub fn covers(&self, file: &File) -> bool {
+        let glob = self.trim_end_matches('/');
+        let anywhere = if self.contains('/') { "" } else { "./**/" };
+        file.matches(self) || file.matches(&format!("{anywhere}{glob}/**"))
+    }
+
+    /// Whether it names this folder on the way to its files, as `db/*/x.sql` names `db` and `db/a`.
+    pub fn leads_through(&self, folder: &File) -> bool {
+        let starts = self.match_indices('/').map(|(end, _)| &self[..end]);
+        let mut named =
+            starts.filter(|start| !start.ends_with("**") && !["", ".", "~"].contains(start));
+        named.any(|start| {
+            if start.contains('/') {
+                folder.matches(start)
+            } else {
+                folder.matches(&format!("./{start}"))
+            }
+        })
+    }
+}
 
 impl TryFrom<String> for Glob {
     type Error = String;

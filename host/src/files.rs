@@ -54,6 +54,11 @@ pub fn require_text(path: &Path) -> Result<String> {
     read_text(path)?.with_context(|| format!("{} does not exist", path.display()))
 }
 
+/// Drops the white space around the lines of a key or a signature, which copying tends to add.
+pub fn tidy_armour(text: &str) -> String {
+    Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty())).join("\n")
+}
+
 /// Replaces a file in one step, or leaves it as it was. It writes through a symbolic link, keeps
 /// the file's permissions, and does not touch a file that already has these contents.
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {

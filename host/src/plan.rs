@@ -8,7 +8,7 @@ mod route;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 pub use build::Workshop;
 use hookcage_contract::{Event, EventKind};
 use hookcage_manifest::Wants;
@@ -87,7 +87,10 @@ impl Plan {
 
     /// Makes the plan from its sources, and caches it if every policy is sound.
     fn build(home: &Home, sandbox: &Sandbox) -> Result<Self> {
-        Workshop::enter(home, sandbox)?.build().map(|steps| Self(State::Built(steps)))
+        let steps = Workshop::enter(home, sandbox)?.build().map_err(|error| {
+            anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
+        })?;
+        Ok(Self(State::Built(steps)))
     }
 
     /// Whether any policy might want an event of this kind.

@@ -18,6 +18,8 @@ fn furnished() -> Lab {
         ".git/index.lock",
         ".git/objects/a",
         "README.md",
+        "docs/legal/a.md",
+        "docs/guide/a.md",
         "build/out.o",
         "package-lock.json",
         "secrets/api.key",
@@ -37,7 +39,14 @@ fn furnished() -> Lab {
 
 fn run_cases(policy: &str) {
     let lab = furnished();
-    lab.run(&["add", "std:paths", "--yes", "--set", "protect=['*.frozen']"]).exits(0);
+    lab.run(&[
+        "add",
+        "std:paths",
+        "--yes",
+        "--set",
+        "protect=['*.frozen', 'docs/legal', 'golden']",
+    ])
+    .exits(0);
     let cases = fs::read_to_string(repository(&format!("policies/{policy}/cases.txt"))).unwrap();
     let (mut wrong, mut rules) = (Vec::new(), Vec::new());
     for line in cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

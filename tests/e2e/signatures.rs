@@ -164,7 +164,7 @@ fn keys_and_signatures_survive_being_saved_on_windows() {
     let lab = Lab::bare();
     let file = lab.signed("mine", &module());
     let resave =
-        |file| lab.write(file, format!("\u{feff}\n{}\n\n", lab.read(file)).replace('\n', "\r\n"));
+        |file| lab.write(file, format!("\u{feff}\n{}\n\n", lab.read(file)).replace('\n', " \r\n"));
     resave("key");
     lab.run(&["sign", &file, "--key", "key"]).exits(0);
     resave("key.pub");

@@ -5,6 +5,7 @@
 
 mod glob;
 mod machine;
+mod options;
 mod programs;
 mod shell;
 

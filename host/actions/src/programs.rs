@@ -3,12 +3,12 @@
 mod files;
 mod find;
 mod launchers;
-mod options;
+mod printers;
 mod table;
 
 use hookcage_contract::WriteMode;
-use options::Arguments;
 
+use crate::options::{Arguments, listed};
 use crate::shell::{Change, Result, Shell, Stream, Word};
 
 /// One line of the [table](table::PROGRAMS). Lists of names and options are parted by spaces.
@@ -60,11 +60,8 @@ enum Effect {
     ShellOption(&'static str),
     Xargs,
     Find,
-    /// Prints the absolute form of its operand.
-    PrintPath,
-    PrintFolder,
-    PrintUser,
-    Git,
+    /// Prints a path.
+    Print(printers::Printer),
 }
 
 /// Records what a program would do, and returns what it would print if that is known.
@@ -79,8 +76,7 @@ pub(crate) fn follow(
     else {
         return Ok(None);
     };
-    let options_lead =
-        matches!(effect, Effect::Wrap { .. } | Effect::Shell | Effect::Xargs | Effect::Git);
+    let options_lead = matches!(effect, Effect::Wrap { .. } | Effect::Shell | Effect::Xargs);
     let parsed = Arguments::parse(args, valued, options_lead);
     let operands = &parsed.operands[..];
     match effect {
@@ -112,32 +108,7 @@ pub(crate) fn follow(
         }
         Effect::Xargs => launchers::xargs(shell, &parsed, stdin)?,
         Effect::Find => return find::follow(shell, args),
-        Effect::PrintPath => return Ok(operands.first().map(|path| shell.absolute(path).line())),
-        Effect::PrintFolder => return Ok(operands.first().map(|path| folder_of(path).line())),
-        Effect::PrintUser => {
-            return Ok(Some(Word::literal(shell.around.home).folder_and_name().1.line()));
-        }
-        Effect::Git => return Ok(git_top_level(shell, args)),
+        Effect::Print(printer) => return Ok(printer(shell, &parsed).map(|path| path.line())),
     }
     Ok(None)
-}
-
-fn listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|item| item == name) && !name.is_empty()
-}
-
-fn folder_of(path: &Word) -> Word {
-    match path.folder_and_name() {
-        (folder, name) if !folder.is_empty() && name.is_known() => folder,
-        _ if path.is_known() => Word::literal("."),
-        _ => Word::opaque("$(dirname …)"),
-    }
-}
-
-/// What `git rev-parse --show-toplevel` prints, if these are its arguments and it runs in the project.
-fn git_top_level(shell: &Shell, args: &[Word]) -> Option<Word> {
-    let project = shell.around.project?;
-    let asks = args.iter().map(Word::text).eq(["rev-parse", "--show-toplevel"]);
-    let here = shell.absolute(&Word::EMPTY).known()?;
-    (asks && here.strip_prefix(project)?.starts_with('/')).then(|| Word::literal(project).line())
 }

@@ -5,6 +5,7 @@
 
 mod braces;
 mod builtins;
+mod conditions;
 mod escapes;
 mod expand;
 mod lift;
@@ -18,6 +19,7 @@ mod word;
 use std::rc::Rc;
 
 use brush_parser::ParserOptions;
+use conditions::Existence;
 use hookcage_contract::{Input, Unresolved};
 use lift::Part;
 use scope::Scope;
@@ -60,16 +62,22 @@ pub(crate) struct Stream {
     pub source: Input,
     /// The content, where it can be told without running anything.
     pub text: Option<Word>,
+    /// What the last command's exit status tells.
+    tested: Option<Existence>,
 }
 
 impl Stream {
-    pub const INHERITED: Self = Self { source: Input::Inherited, text: None };
-    pub const UNKNOWN: Self = Self { source: Input::Unknown, text: None };
-    pub const SILENT: Self = Self { source: Input::Unknown, text: Some(Word::EMPTY) };
+    pub const INHERITED: Self = Self { source: Input::Inherited, text: None, tested: None };
+    pub const UNKNOWN: Self = Self { source: Input::Unknown, text: None, tested: None };
+    pub const SILENT: Self = Self { source: Input::Unknown, text: Some(Word::EMPTY), tested: None };
+
+    fn new(source: Input, text: Option<Word>) -> Self {
+        Self { source, text, tested: None }
+    }
 
     /// Adds the output of the next command.
     fn extend(&mut self, next: Stream) {
-        self.source = next.source;
+        (self.source, self.tested) = (next.source, next.tested);
         match (&mut self.text, next.text) {
             (Some(text), Some(more)) => text.append(&more),
             (text, _) => *text = None,
@@ -86,6 +94,8 @@ pub(crate) struct Shell<'a> {
     options: ParserOptions,
     /// The functions being called, innermost last.
     calls: Vec<String>,
+    /// Files that a test has shown to be missing, wherever the current command runs at all.
+    absent: Vec<String>,
     depth: usize,
     words_left: usize,
     bytes_left: usize,
@@ -100,6 +110,7 @@ pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions)
         parts: Vec::new(),
         options: ParserOptions::default(),
         calls: Vec::new(),
+        absent: Vec::new(),
         depth: 0,
         words_left: MAX_WORDS,
         bytes_left: MAX_EXPANSION,

@@ -137,8 +137,8 @@ fn what_cannot_be_resolved_is_kept_as_unknown() {
         ("curl x | sh", "Program standard input"),
         ("bash build.sh", "Program build.sh"),
         ("p > $OUT", "WriteTarget $OUT"),
-        ("cd $(mktemp -d); cat a", "ReadTarget $(…)/a"),
-        ("ls | xargs rm", "DeleteTarget $(…)"),
+        ("cd $(where); cat a", "ReadTarget $(…)/a"),
+        ("git ls-files | xargs rm", "DeleteTarget $(…)"),
         ("p \"a", "Syntax a closing \" is missing"),
     ] {
         assert_eq!(effects(command), expected, "{command}");

@@ -67,7 +67,7 @@ fn install(args: &Args, home: &Home) -> Result<()> {
     workshop.try_out(module, &scope.config.policies[name])?;
     if let Some((signature, key)) = signed {
         scope.store(name, source, module, signature)?;
-        scope.signers.add(key)?;
+        scope.signers.add(key, name)?;
     }
     scope.save()?;
     workshop.build()?;
@@ -88,6 +88,12 @@ impl Candidate {
             "only local files and `std:NAME` can be added; download it and its .sig first"
         );
         let path = std::path::absolute(&args.source)?;
+        let is_standard = standard::ALL.iter().any(|standard| standard.name == args.source);
+        ensure!(
+            path.exists() || !is_standard,
+            "there is no such file; the standard policy is `std:{}`",
+            args.source
+        );
         let (module, signature) = (Module::read(&path)?, Signature::read(&path)?);
         let key = match &args.signer {
             Some(path) => read_key(path)?,
@@ -160,8 +166,11 @@ impl Candidate {
 }
 
 fn read_key(path: &Path) -> Result<PublicKey> {
-    PublicKey::from_openssh(files::require_text(path)?.trim()).map_err(|error| {
-        anyhow!("{} is not an SSH public key, such as id_ed25519.pub: {error}", path.display())
+    PublicKey::from_openssh(files::require_text(path)?.trim()).map_err(|_| {
+        anyhow!(
+            "{} is not an SSH public key; those are one line, in a file such as id_ed25519.pub",
+            path.display()
+        )
     })
 }
 

@@ -51,7 +51,7 @@ pub fn run(Args { module: path, key }: Args, home: &Home) -> Result<()> {
 
 fn read_key(path: &Path) -> Result<PrivateKey> {
     let shown = path.display();
-    let key = PrivateKey::from_openssh(files::require_text(path)?.trim())
+    let key = PrivateKey::from_openssh(files::tidy_armour(&files::require_text(path)?))
         .map_err(|error| anyhow!("{shown} is not an OpenSSH private key: {error}"))?;
     if !key.is_encrypted() {
         return Ok(key);

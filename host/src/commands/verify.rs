@@ -26,6 +26,8 @@ pub fn run(Args { json }: Args, home: &Home) -> Result<()> {
             .iter()
             .map(|(name, error)| json!({"name": name, "ok": error.is_none(), "error": error}));
         terminal::json(&Vec::from_iter(rows))?;
+    } else if results.is_empty() {
+        terminal::say("No policy is on. `hookcage add std:NAME` switches one on.")?;
     } else {
         let row = |(name, error): &(String, Option<String>)| {
             [name.clone(), error.as_ref().map_or("ok".into(), |cause| format!("FAILED: {cause}"))]

@@ -31,9 +31,7 @@ impl<'a> Workshop<'a> {
     /// Makes the plan, and caches it if every policy is sound.
     pub fn build(&self) -> Result<Vec<(Option<Wants>, Step)>> {
         let (binary, sources) = (binary_stamp(), Sources::stamp(Scope::sources(self.home)));
-        let scope = Scope::read(self.home).map_err(|error| {
-            anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
-        })?;
+        let scope = Scope::read(self.home)?;
         let (mut entries, mut steps) = (Vec::new(), Vec::new());
         for (name, instance) in &scope.config.policies {
             let settings = serde_json::to_string(&instance.settings)?;
@@ -70,12 +68,11 @@ impl<'a> Workshop<'a> {
         };
         let module = scope.module(name, instance).map_err(reinstall)?;
         let program = self.program(&module).map_err(reinstall)?;
-        check_settings(&program, settings).map_err(|error| {
-            anyhow!(
-                "{error}. The user can fix [policies.{name}.settings] in {}",
-                self.home.config().display()
-            )
-        })?;
+        let fix = format!(
+            "The user can fix [policies.{name}.settings] in {}",
+            self.home.config().display()
+        );
+        check_settings(&program, settings, &fix)?;
         let entry = Entry {
             name: name.into(),
             settings: settings.into(),
@@ -92,7 +89,11 @@ impl<'a> Workshop<'a> {
         if let Some(cache) = &self.cache {
             cache.forget(&self.failure_name(module));
         }
-        check_settings(&self.program(module)?, &serde_json::to_string(&instance.settings)?)
+        check_settings(
+            &self.program(module)?,
+            &serde_json::to_string(&instance.settings)?,
+            "Give settings with `--set KEY=VALUE`",
+        )
     }
 
     /// Loads a module's code, which is compiled at most once.
@@ -129,8 +130,8 @@ impl<'a> Workshop<'a> {
     }
 }
 
-fn check_settings(program: &Program, settings: &str) -> Result<()> {
-    program
-        .check_settings(settings)?
-        .map_err(|cause| anyhow!("it refuses its settings: {}", crate::terminal::one_line(&cause)))
+fn check_settings(program: &Program, settings: &str, fix: &str) -> Result<()> {
+    program.check_settings(settings)?.map_err(|cause| {
+        anyhow!("it refuses its settings: {}. {fix}", crate::terminal::one_line(&cause))
+    })
 }

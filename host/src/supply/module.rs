@@ -59,7 +59,7 @@ impl Module {
     fn parse(bytes: Cow<'static, [u8]>, sha256: String) -> Result<Self> {
         ensure!(
             !Parser::is_core_wasm(&bytes),
-            "it is a core WebAssembly module; wrap it as a component"
+            "it is a core WebAssembly module; wrap it as a component with hookcage-componentize"
         );
         ensure!(Parser::is_component(&bytes), "it is not WebAssembly");
         let (mut manifests, mut exports, mut links) = (Vec::new(), Vec::new(), Links::default());

@@ -31,7 +31,7 @@ impl Signature {
         let text = files::read_text(&path)?.with_context(|| {
             format!("it is unsigned: the signature {shown} is missing (its author makes one with `hookcage sign`)")
         })?;
-        let signature = SshSig::from_pem(text.trim())
+        let signature = SshSig::from_pem(files::tidy_armour(&text))
             .map_err(|error| anyhow!("{shown} is not an SSH signature: {error}"))?;
         Ok(Self(signature))
     }

@@ -39,15 +39,15 @@ impl Signers {
         self.trusted.iter().find(|(_, trusted)| trusted == key).map(|(name, _)| name.as_str())
     }
 
-    /// Trusts a key, for hookcage alone, under the name in its comment.
-    pub fn add(&mut self, key: &PublicKey) -> Result<()> {
+    /// Trusts a key, for hookcage alone, under the name in its comment or else after its `policy`.
+    pub fn add(&mut self, key: &PublicKey, policy: &str) -> Result<()> {
         if self.name_of(key.key_data()).is_some() {
             return Ok(());
         }
         let comment = key.comment().as_str_lossy();
         let name: String =
             comment.chars().filter(|&c| c.is_ascii_alphanumeric() || "@._+-".contains(c)).collect();
-        let name = if name.is_empty() { "unnamed".into() } else { name };
+        let name = if name.is_empty() { format!("author-of-{policy}") } else { name };
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }

@@ -2,9 +2,6 @@
 
 use hookcage_sdk::{Delete, Event, Extent, File, Finding, Unknown, policy};
 
-/// Folders whose contents nobody means to keep.
-const SCRATCH: &str = "/{,private/}{tmp,var/tmp,var/folders}/**";
-
 /// A repository's `.git`, and the parts of it that hold the history.
 const HISTORY: &str = "**/{.git,.git/objects,.git/refs}";
 
@@ -38,18 +35,12 @@ fn loss(event: &Event, path: &File) -> Option<Loss> {
         ("home", "the home directory")
     } else if project.is_some_and(|project| project.is_within(path)) {
         ("project", "the whole project")
-    } else if path.matches(HISTORY) && !is_scratch(event, path) {
+    } else if path.matches(HISTORY) && !path.is_scratch() {
         ("git", "the repository's history")
     } else {
         return None;
     };
     Some(Loss { rule, what })
-}
-
-/// Home and the project are never scratch, wherever they are.
-fn is_scratch(event: &Event, path: &File) -> bool {
-    let mut kept = event.project().into_iter().chain([event.home()]);
-    path.surely_matches(SCRATCH) && !kept.any(|folder| path.is_within(&folder))
 }
 
 fn judge(event: &Event, delete: &Delete) -> Option<Finding> {

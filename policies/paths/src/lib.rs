@@ -36,9 +36,13 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
 
 /// The protections of a file under each of its names.
 fn protections(event: &Event, file: &File, settings: &Settings) -> Vec<&'static Protection> {
-    let mut found: Vec<_> =
-        file.forms().flat_map(|form| protected::of(Place::new(form, event))).collect();
-    if settings.protect.iter().any(|glob| file.matches(glob)) {
+    let forms = file.forms().filter(|_| !file.is_scratch());
+    let mut found: Vec<_> = forms.flat_map(|form| protected::of(Place::new(form, event))).collect();
+    if settings
+        .protect
+        .iter()
+        .any(|glob| glob.covers(file) || file.is_dir() && glob.leads_through(file))
+    {
         found.push(&protected::BY_USER);
     }
     found
@@ -64,9 +68,9 @@ fn judge_delete(event: &Event, delete: &Delete, settings: &Settings) -> Option<F
     Some(Finding::ask(rule, format!("{} {what}, and this would {verb}.", with_target(delete))))
 }
 
-/// `$DIR/.env` is an env file wherever `$DIR` is.
+/// `$DIR/.env` is an env file wherever `$DIR` is, short of a folder fresh from `mktemp`.
 fn judge_unknown(unknown: &Unknown) -> Option<Finding> {
-    if unknown.what != Unresolved::WriteTarget {
+    if unknown.what != Unresolved::WriteTarget || unknown.text.starts_with("/tmp/tmp.") {
         return None;
     }
     let Protection { rule, what, instead, .. } =

@@ -28,7 +28,7 @@ pub fn tee(shell: &mut Shell, args: &Arguments, stdin: &Stream) -> Result<Option
     for word in &args.operands {
         shell.write(
             word,
-            Change { text: stdin.text.as_ref().and_then(Word::known), ..Change::new(mode) },
+            Change { text: stdin.text.as_ref().and_then(Word::exact), ..Change::new(mode) },
         )?;
     }
     Ok(stdin.text.clone())

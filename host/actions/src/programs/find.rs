@@ -8,10 +8,25 @@ use super::listed;
 use crate::shell::{Result, Shell, Word};
 
 /// Words of an expression that spare no file.
-const BROAD: &str = "-depth -d -xdev -mount -follow -print -print0 -ls -a -and -true ( )";
+const BROAD: &str = "-depth -d -xdev -mount -follow -prune -ls -a -and -true";
 
-/// The same, for those that take a value.
-const BROAD_WITH_VALUE: &str = "-mindepth -maxdepth";
+/// Tests of a file's name or path. Negated, they spare a few files and take the rest.
+const BY_NAME: &str = "-name -iname -path -ipath -wholename -regex -iregex";
+
+/// The tests and actions between two `-o`s.
+#[derive(Default)]
+struct Branch {
+    names: Vec<Word>,
+    /// Whether some other test decides what is selected.
+    narrowed: bool,
+    /// The patterns of the negated tests, and of the tests that earlier branches take.
+    spared: Vec<String>,
+    /// Whether `-mindepth` leaves out what a starting point holds directly.
+    is_deep: bool,
+    deletes: bool,
+    prints: bool,
+    commands: Vec<Vec<Word>>,
+}
 
 pub fn follow(shell: &mut Shell, args: &[Word]) -> Result<Option<Word>> {
     let mut words =
@@ -24,42 +39,101 @@ pub fn follow(shell: &mut Shell, args: &[Word]) -> Result<Option<Word>> {
         roots.push(Word::literal("."));
     }
 
-    let (mut names, mut commands) = (Vec::new(), Vec::new());
-    let (mut deletes, mut narrowed) = (false, false);
+    let branches = parse(words);
+    let prints_all = branches
+        .iter()
+        .all(|branch| !branch.prints && !branch.deletes && branch.commands.is_empty());
+    let mut printed = Word::EMPTY;
+    for branch in &branches {
+        for root in &roots {
+            for ending in branch.endings(root) {
+                let item = Word::join([root, &ending], "/");
+                shell.charge(1, item.len())?;
+                if branch.deletes {
+                    shell.delete(&item, true)?;
+                }
+                branch
+                    .commands
+                    .iter()
+                    .try_for_each(|command| with_each(shell, command, "{}", &item))?;
+                if branch.prints || prints_all {
+                    printed.append(&item.line());
+                }
+            }
+        }
+    }
+    Ok(branches.iter().all(|branch| branch.commands.is_empty()).then_some(printed))
+}
+
+fn parse<'a>(mut words: impl Iterator<Item = &'a Word>) -> Vec<Branch> {
+    let (mut branches, mut branch) = (Vec::new(), Branch::default());
+    let mut patterns = Vec::new();
+    // Whether each open bracket is negated, and whether the next test is.
+    let (mut groups, mut negates_next) = (Vec::new(), false);
     while let Some(word) = words.next() {
+        let negated =
+            std::mem::take(&mut negates_next) != groups.last().is_some_and(|group| *group);
         match word.text().as_str() {
-            "-delete" => deletes = true,
+            "!" | "-not" => negates_next = true,
+            "(" => groups.push(negated),
+            ")" => drop(groups.pop()),
+            "-o" | "-or" if groups.is_empty() => {
+                let spared = patterns.clone();
+                branches
+                    .push(std::mem::replace(&mut branch, Branch { spared, ..Branch::default() }));
+            }
+            "-o" | "-or" => {}
+            "-delete" => branch.deletes = true,
+            "-print" | "-print0" => branch.prints = true,
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let command = words.by_ref().take_while(|word| !listed("; +", &word.text()));
-                commands.push(command.cloned().collect::<Vec<_>>());
+                branch.commands.push(command.cloned().collect());
             }
-            "-name" | "-iname" => names.extend(words.next()),
-            "-type" => narrowed |= words.next().is_some_and(|kind| !listed("f d", &kind.text())),
-            // Alternatives are names or tests, and those are counted on their own.
-            "-o" | "-or" => {}
-            test if listed(BROAD_WITH_VALUE, test) => drop(words.next()),
-            test => narrowed |= !listed(BROAD, test),
+            test if negated && listed(BY_NAME, test) => {
+                branch.spared.extend(words.next().map(Word::text))
+            }
+            test if listed(BY_NAME, test)
+                && let Some(pattern) = words.next() =>
+            {
+                patterns.push(pattern.text());
+                if listed("-name -iname", test) {
+                    branch.names.push(pattern.clone());
+                } else {
+                    branch.narrowed = true;
+                }
+            }
+            "-type" => {
+                branch.narrowed |= words.next().is_some_and(|kind| !listed("f d", &kind.text()))
+            }
+            "-mindepth" => {
+                branch.is_deep = words.next().is_some_and(|depth| !listed("0 1", &depth.text()))
+            }
+            "-maxdepth" => drop(words.next()),
+            test => branch.narrowed |= !listed(BROAD, test),
         }
     }
+    branches.push(branch);
+    branches
+}
 
-    let pattern =
-        |name: &&Word| name.known().map_or_else(|| (*name).clone(), |name| Word::pattern(&name));
-    let endings: Vec<_> = match names[..] {
-        _ if narrowed => vec![Word::opaque("…")],
-        [] => vec![Word::pattern("*")],
-        _ => names.iter().map(pattern).chain([Word::opaque("…")]).collect(),
-    };
-    shell.charge(roots.len().saturating_mul(endings.len()), 0)?;
-    let selected: Vec<_> = roots
-        .iter()
-        .flat_map(|root| endings.iter().map(move |ending| Word::join([root, ending], "/")))
-        .collect();
-
-    for item in &selected {
-        if deletes {
-            shell.delete(item, true)?;
+impl Branch {
+    /// What follows a starting point in the paths that this selects.
+    fn endings(&self, root: &Word) -> Vec<Word> {
+        let unknown = Word::opaque("…");
+        if self.narrowed || self.is_deep && !self.names.is_empty() {
+            return vec![unknown];
+        } else if self.names.is_empty() {
+            return vec![Word::pattern(if self.spared.is_empty() { "*" } else { "!(…)" })];
         }
-        commands.iter().try_for_each(|command| with_each(shell, command, "{}", item))?;
+        // One pattern cannot be taken from another, so a name with a wildcard may always be spared.
+        let may_be_spared = |name: &String| {
+            let path = format!("{}/{name}", root.trim_end('/').text());
+            let spares = |pattern| {
+                fast_glob::glob_match(pattern, name) || fast_glob::glob_match(pattern, &path)
+            };
+            self.spared.iter().any(|pattern| name.contains(['*', '?', '[']) || spares(pattern))
+        };
+        let names = self.names.iter().filter_map(Word::known).filter(|name| !may_be_spared(name));
+        names.map(|name| Word::pattern(&name)).chain([unknown]).collect()
     }
-    Ok(commands.is_empty().then(|| Word::join(&selected, "\n").line()))
 }

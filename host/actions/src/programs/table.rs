@@ -3,7 +3,7 @@
 use hookcage_contract::WriteMode::{Append, Edit, Replace};
 
 use super::Effect::{self, *};
-use super::Program;
+use super::{Program, printers};
 
 const fn program(names: &'static str, valued: &'static str, effect: Effect) -> Program {
     Program { names, valued, effect }
@@ -63,8 +63,11 @@ pub static PROGRAMS: &[Program] = &[
     program("su", "-c --command -s --shell -g --group", ShellOption("-c --command")),
 
     // Printing a path that another command then uses
-    program("realpath readlink", "", PrintPath),
-    program("dirname", "", PrintFolder),
-    program("whoami", "", PrintUser),
-    program("git", "", Git),
+    program("realpath readlink", "", Print(printers::realpath)),
+    program("dirname", "", Print(printers::dirname)),
+    program("basename", "-s --suffix", Print(printers::basename)),
+    program("whoami", "", Print(printers::whoami)),
+    program("mktemp", "-p --suffix", Print(printers::mktemp)),
+    program("ls", "", Print(printers::ls)),
+    program("git", "-C -c", Print(printers::git)),
 ];

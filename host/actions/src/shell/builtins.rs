@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::scope::Directory;
 use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
+use crate::options::Arguments;
 
 /// `printf` repeats its format for each value. Past this many bytes its output is left unknown.
 const MAX_PRINTED: usize = 16 << 20;
@@ -39,10 +40,10 @@ impl Shell<'_> {
                 }
             }
             "unset" => operands.for_each(|name| self.scope.variable(&name.text()).values.clear()),
-            "read" | "mapfile" | "readarray" => operands.for_each(|name| self.forget(&name.text())),
-            "set" if let Some(start) = args.iter().position(|word| word.text() == "--") => {
-                self.scope.arguments = args[start + 1..].into();
-            }
+            "read" => self.read_line(args, stdin),
+            "mapfile" | "readarray" => operands.for_each(|name| self.forget(&name.text())),
+            "set" => self.set(args),
+            "test" | "[" => return Ok(Some(self.test(args))),
             "shift" => {
                 let count =
                     operands.next().and_then(|count| count.text().parse().ok()).unwrap_or(1);
@@ -60,6 +61,32 @@ impl Shell<'_> {
             _ => return Ok(None),
         }
         Ok(Some(Stream { text: Some(printed), ..Stream::UNKNOWN }))
+    }
+
+    fn set(&mut self, args: &[Word]) {
+        for (index, word) in args.iter().map(Word::text).enumerate() {
+            if word == "--" {
+                self.scope.arguments = args[index + 1..].into();
+                return;
+            } else if word.starts_with(['-', '+'])
+                && (word.contains('u')
+                    || args.get(index + 1).is_some_and(|name| name.text() == "nounset"))
+            {
+                self.scope.refuses_unset = word.starts_with('-');
+            }
+        }
+    }
+
+    fn read_line(&mut self, args: &[Word], stdin: &Stream) {
+        let args = Arguments::parse(args, "-d -i -n -N -p -t -u", false);
+        let line = stdin
+            .text
+            .as_ref()
+            .map(|text| text.split_once('\n').map_or(text.clone(), |(line, _)| line));
+        match (&args.operands[..], line) {
+            ([name], Some(line)) if !args.has("-a -n -N -u") => self.scope.set(&name.text(), line),
+            (names, _) => names.iter().for_each(|name| self.forget(&name.text())),
+        }
     }
 
     /// Notes that a variable has a value, and that it is not known.

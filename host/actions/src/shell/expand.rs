@@ -202,9 +202,8 @@ impl Shell<'_> {
         match expression {
             E::Parameter { parameter, indirect: false } => {
                 self.substitute_all(source)?;
-                Ok(self
-                    .lookup(parameter, source)
-                    .unwrap_or_else(|| vec![Word::new(Kind::Unset, source)]))
+                let kind = if self.scope.refuses_unset { Kind::Opaque } else { Kind::Unset };
+                Ok(self.lookup(parameter, source).unwrap_or_else(|| vec![Word::new(kind, source)]))
             }
             E::UseDefaultValues { parameter, indirect: false, default_value, .. }
             | E::AssignDefaultValues { parameter, indirect: false, default_value, .. } => {
@@ -224,6 +223,11 @@ impl Shell<'_> {
             }
             E::IndicateErrorIfNullOrUnset { parameter, indirect: false, .. } => {
                 let unknown = self.opaque(source)?;
+                if let Parameter::Named(name) = parameter
+                    && self.scope.get(name).is_none()
+                {
+                    self.forget(name);
+                }
                 Ok(self.lookup(parameter, source).unwrap_or(unknown))
             }
             E::RemoveSmallestSuffixPattern {

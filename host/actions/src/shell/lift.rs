@@ -99,7 +99,12 @@ impl<'a> Lifter<'a> {
         let mut at_word_start = true;
         loop {
             if at_word_start {
-                track_keyword(self.rest.split(BREAKS).next().unwrap_or_default(), &out, &mut open);
+                let word = self.rest.split(BREAKS).next().unwrap_or_default();
+                track_keyword(word, &out, &mut open);
+                // The parser has no `select`, whose body runs on the same values as a `for`'s.
+                if word == "select" && starts_command(&out) && self.eat(word) {
+                    out.push_str("for");
+                }
             }
             if self.depth + open.len() > MAX_NESTING {
                 return Err(Error::TooDeep);
@@ -311,14 +316,15 @@ fn track_keyword(word: &str, before: &str, open: &mut Vec<Open>) {
     };
     if !begins {
         open.pop_if(|last| *last == construct);
-        return;
-    }
-    let previous = before.trim_end_matches([' ', '\t']).rsplit(BREAKS).next().unwrap_or_default();
-    let starts_command =
-        ["", "{", "!", "if", "then", "elif", "else", "while", "until", "do", "time"];
-    if starts_command.contains(&previous) {
+    } else if starts_command(before) {
         open.push(construct);
     }
+}
+
+/// Whether a word after this text is a command's first.
+fn starts_command(before: &str) -> bool {
+    let previous = before.trim_end_matches([' ', '\t']).rsplit(BREAKS).next().unwrap_or_default();
+    ["", "{", "!", "if", "then", "elif", "else", "while", "until", "do", "time"].contains(&previous)
 }
 
 /// Whether the text after a `(` continues `(…))`, which is arithmetic and not two subshells.

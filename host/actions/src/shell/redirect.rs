@@ -34,7 +34,7 @@ impl Shell<'_> {
             let text = if is_stdout { output.text.replace(Word::EMPTY) } else { None };
             self.write(
                 &path,
-                Change { text: text.and_then(|text| text.known()), ..Change::new(mode) },
+                Change { text: text.and_then(|text| text.exact()), ..Change::new(mode) },
             )?;
         }
         Ok(output)
@@ -64,7 +64,7 @@ impl Shell<'_> {
                 let text = self.expand_one(&word.value)?.line();
                 let source = Input::Text(self.actions.keep(Text::Plain(text.text())));
                 return Ok(
-                    (descriptor.unwrap_or(0) == 0).then_some(Stream { source, text: Some(text) })
+                    (descriptor.unwrap_or(0) == 0).then_some(Stream::new(source, Some(text)))
                 );
             }
             IoRedirect::HereDocument(..) => return Err(Error::syntax("its quoting is ambiguous")),
@@ -80,7 +80,7 @@ impl Shell<'_> {
                 }
                 Kind::Read => {
                     let source = self.read(&word)?.map_or(Input::Unknown, Input::File);
-                    input = (descriptor.unwrap_or(0) == 0).then_some(Stream { source, text: None });
+                    input = (descriptor.unwrap_or(0) == 0).then_some(Stream::new(source, None));
                     continue;
                 }
                 Kind::Write | Kind::Clobber | Kind::DuplicateOutput => WriteMode::Replace,

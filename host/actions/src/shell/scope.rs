@@ -35,6 +35,8 @@ pub struct Scope {
     pub directory: Directory,
     pub previous_directory: Option<Directory>,
     pub pushed_directories: Rc<Vec<Directory>>,
+    /// `set -u`: an unset variable ends the shell, so it is never taken as empty.
+    pub refuses_unset: bool,
     /// `$1` onwards.
     pub arguments: Rc<[Word]>,
     pub functions: Rc<BTreeMap<String, Rc<FunctionBody>>>,
@@ -48,6 +50,7 @@ impl Scope {
             directory: Directory::at(around.cwd),
             previous_directory: None,
             pushed_directories: Rc::default(),
+            refuses_unset: false,
             arguments: Rc::default(),
             functions: Rc::default(),
             variables: Rc::default(),
@@ -62,6 +65,7 @@ impl Scope {
     pub fn enter_child(&mut self, arguments: &[Word]) {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
         self.arguments = arguments.into();
+        self.refuses_unset = false;
     }
 
     pub fn get(&self, name: &str) -> Option<&[Word]> {

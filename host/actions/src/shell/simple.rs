@@ -126,10 +126,12 @@ impl Shell<'_> {
             directory: self.scope.directory.path.known(),
             input: stdin.source.clone(),
         }));
-        let text = self.nested(|shell| match shell.builtin(&program, args, stdin)? {
-            Some(output) => Ok(output.text),
-            None => programs::follow(shell, &program, args, stdin),
+        let output = self.nested(|shell| match shell.builtin(&program, args, stdin)? {
+            Some(output) => Ok(output),
+            None => {
+                Ok(Stream::new(Input::Unknown, programs::follow(shell, &program, args, stdin)?))
+            }
         })?;
-        Ok(Stream { source, text })
+        Ok(Stream { source, ..output })
     }
 }

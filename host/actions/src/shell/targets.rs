@@ -40,7 +40,10 @@ impl Shell<'_> {
         let mut paths = self.paths(word, LastLink::Follow, Unresolved::WriteTarget)?;
         paths.retain(|path| !only_if_new || path.kind == FileKind::Missing);
         let new_text = text.map(|text| self.actions.keep(Text::Plain(text)));
-        for path in paths {
+        for mut path in paths {
+            if self.absent.contains(&path.written) {
+                path.kind = FileKind::Missing;
+            }
             let write = Write { path, mode, new_text, old_text: None, source: source.clone() };
             self.actions.list.push(Action::Write(write));
         }
@@ -93,6 +96,7 @@ impl Shell<'_> {
         let names = match (absolute.known(), absolute.glob()) {
             _ if word.is_empty() => Some(Vec::new()),
             (None, _) => None,
+            _ if absolute.has_extended_glob() => None,
             (Some(name), None) => Some(vec![name]),
             // A pattern that matches nothing stands for itself.
             (Some(name), Some(pattern)) => glob::expand(machine, &pattern)

@@ -10,6 +10,9 @@ use hookcage_contract::Action;
 
 use super::{Result, Shell, Stream, Word};
 
+/// A `while` loop over more lines than this is followed once, on unknown input.
+const MAX_LINES: usize = 256;
+
 impl Shell<'_> {
     pub(super) fn list(&mut self, list: &CompoundList, stdin: &Stream) -> Result<Stream> {
         self.sequence(&list.0, stdin)
@@ -35,17 +38,27 @@ impl Shell<'_> {
         let mut output = self.pipeline(&chain.first, stdin)?;
         let cd_fails = self.is_first_cd_into_nothing();
         let mut handles_failure = false;
-        for link in &chain.additional {
+        for (index, link) in chain.additional.iter().enumerate() {
+            if index > 0 {
+                output.tested = None;
+            }
             match link {
-                AndOr::And(pipeline) => output.extend(self.pipeline(pipeline, stdin)?),
+                AndOr::And(pipeline) => {
+                    let next =
+                        self.guarded_by(&output, true, |shell| shell.pipeline(pipeline, stdin))?;
+                    output.extend(next);
+                }
                 // The usual path skips this, so `cd a || cd b` ends in `a`.
                 AndOr::Or(pipeline) => {
                     handles_failure = true;
                     let directory = self.scope.directory.clone();
-                    self.pipeline(pipeline, stdin)?;
+                    self.guarded_by(&output, false, |shell| shell.pipeline(pipeline, stdin))?;
                     self.scope.directory = directory;
                 }
             }
+        }
+        if !chain.additional.is_empty() {
+            output.tested = None;
         }
         if cd_fails && !handles_failure {
             self.scope.directory = before;
@@ -61,7 +74,11 @@ impl Shell<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Result<Stream> {
         if let [command] = &pipeline.seq[..] {
-            return self.command(command, stdin);
+            let mut output = self.command(command, stdin)?;
+            if let Some(tested) = &mut output.tested {
+                tested.positive ^= pipeline.bang;
+            }
+            return Ok(output);
         }
         pipeline.seq.iter().try_fold(stdin.clone(), |stream, command| {
             self.subshell(|shell| shell.command(command, &stream))
@@ -79,7 +96,7 @@ impl Shell<'_> {
             }
             Command::ExtendedTest(test, redirects) => {
                 self.redirected(redirects.as_ref(), stdin, |shell, _| {
-                    shell.substitute_all(&test.expr.to_string()).map(|()| Stream::SILENT)
+                    shell.extended_test(&test.expr)
                 })
             }
             Command::Function(definition) => {
@@ -158,12 +175,18 @@ impl Shell<'_> {
                 }
             }
             C::WhileClause(clause) | C::UntilClause(clause) => {
-                lists.extend([&clause.0, &clause.1.list])
+                for line in lines(stdin) {
+                    self.list(&clause.0, &line)?;
+                    self.list(&clause.1.list, &line)?;
+                }
             }
             C::IfClause(clause) => {
-                lists.extend([&clause.condition, &clause.then]);
+                let condition = self.list(&clause.condition, stdin)?;
+                self.guarded_by(&condition, true, |shell| shell.list(&clause.then, stdin))?;
                 for branch in clause.elses.iter().flatten() {
-                    lists.extend(branch.condition.iter().chain([&branch.body]));
+                    for list in branch.condition.iter().chain([&branch.body]) {
+                        self.guarded_by(&condition, false, |shell| shell.list(list, stdin))?;
+                    }
                 }
             }
             C::CaseClause(clause) => {
@@ -178,5 +201,17 @@ impl Shell<'_> {
             self.list(list, stdin)?;
         }
         Ok(Stream::UNKNOWN)
+    }
+}
+
+/// The input of each turn of a `while` loop, which is usually there to `read` it line by line.
+fn lines(stdin: &Stream) -> Vec<Stream> {
+    let mut lines = stdin.text.as_ref().map(|text| text.split(|c| c == '\n')).unwrap_or_default();
+    lines.retain(|line| !line.is_empty());
+    let turn = |text| Stream::new(stdin.source.clone(), text);
+    if (1..=MAX_LINES).contains(&lines.len()) {
+        lines.into_iter().map(Some).map(turn).collect()
+    } else {
+        vec![turn(None)]
     }
 }

@@ -91,6 +91,19 @@ impl Word {
         self.is_known().then(|| self.text())
     }
 
+    /// The text, if it is known and no pattern stands in it for the names of files.
+    pub fn exact(&self) -> Option<String> {
+        self.known().filter(|_| self.glob().is_none())
+    }
+
+    /// Whether it has one of the patterns that are not expanded here, such as `!(a)`.
+    pub fn has_extended_glob(&self) -> bool {
+        self.pieces().any(|(kind, text)| {
+            kind == Kind::Pattern
+                && ["!(", "@(", "+(", "*(", "?("].iter().any(|start| text.contains(start))
+        })
+    }
+
     /// The text for another shell to parse. An opaque part becomes a parameter that is opaque too.
     pub fn as_code(&self) -> String {
         self.pieces().map(|(kind, text)| if kind == Kind::Opaque { "${?}" } else { text }).collect()

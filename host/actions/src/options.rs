@@ -1,6 +1,5 @@
 //! Sorts a program's arguments into options and operands, as `getopt_long` does.
 
-use super::listed;
 use crate::shell::Word;
 
 #[derive(Default)]
@@ -58,4 +57,9 @@ impl Arguments {
     pub fn value(&self, list: &str) -> Option<&Word> {
         self.options.iter().rfind(|(name, _)| listed(list, name))?.1.as_ref()
     }
+}
+
+/// Whether `name` is in a list whose items are parted by spaces.
+pub fn listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|item| item == name) && !name.is_empty()
 }

@@ -1,0 +1,59 @@
+//! Programs that print a path, which another command may then write to or delete.
+
+use super::Arguments;
+use crate::shell::{Shell, Word};
+
+/// What a program would print, without the last newline. `None` if that cannot be told.
+pub type Printer = fn(&Shell, &Arguments) -> Option<Word>;
+
+pub fn realpath(shell: &Shell, args: &Arguments) -> Option<Word> {
+    Some(shell.absolute(args.operands.first()?))
+}
+
+pub fn dirname(_: &Shell, args: &Arguments) -> Option<Word> {
+    let (folder, name) = args.operands.first()?.folder_and_name();
+    name.is_known().then(|| match folder.text().as_str() {
+        "" => Word::literal("."),
+        "/" => folder,
+        _ => folder.trim_end('/'),
+    })
+}
+
+pub fn basename(_: &Shell, args: &Arguments) -> Option<Word> {
+    let [path] = &args.operands[..] else {
+        return None;
+    };
+    Some(path.folder_and_name().1).filter(|name| name.is_known() && name.glob().is_none())
+}
+
+pub fn whoami(shell: &Shell, _: &Arguments) -> Option<Word> {
+    Some(Word::literal(shell.around.home).folder_and_name().1)
+}
+
+pub fn mktemp(_: &Shell, args: &Arguments) -> Option<Word> {
+    let elsewhere = args.has("-p --tmpdir") || !args.operands.is_empty() && !args.has("-t");
+    (!elsewhere).then(|| Word::join([&Word::literal("/tmp/tmp."), &Word::opaque("XXXXXXXXXX")], ""))
+}
+
+pub fn ls(_: &Shell, args: &Arguments) -> Option<Word> {
+    match &args.operands[..] {
+        _ if args.has("-l -R") => None,
+        [] if !args.has("-d") => Some(Word::pattern("*")),
+        paths => args.has("-d").then(|| Word::join(paths, "\n")),
+    }
+}
+
+/// `git rev-parse`, asked inside the project where it or its `.git` is.
+pub fn git(shell: &Shell, args: &Arguments) -> Option<Word> {
+    let here = shell.absolute(&Word::EMPTY).known()?;
+    let project =
+        shell.around.project.filter(|project| here.starts_with(&format!("{project}/")))?;
+    let ending = match &args.operands[..] {
+        [verb] if verb.text() == "rev-parse" && !args.has("-C") => {
+            let is_git = args.has("--git-dir --absolute-git-dir --git-common-dir");
+            is_git.then_some("/.git").or(args.has("--show-toplevel").then_some(""))?
+        }
+        _ => return None,
+    };
+    Some(Word::literal(&format!("{project}{ending}")))
+}

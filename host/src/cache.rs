@@ -72,7 +72,7 @@ impl Cache {
         Self::open(home).or_else(|| {
             DirBuilder::new().recursive(true).mode(0o700).create(home.cache()).ok()?;
             fs::set_permissions(home.cache(), Permissions::from_mode(0o700)).ok()?;
-            Self::open(home).inspect(|cache| cache.keep_only(&[]))
+            Self::open(home).inspect(|cache| cache.remove_where(|_| true))
         })
     }
 
@@ -89,7 +89,7 @@ impl Cache {
     /// A reader finds either a whole file or a broken seal.
     pub fn put(&self, name: &str, contents: &[u8]) -> io::Result<()> {
         let path = self.0.join(name);
-        files::draft(&self.0, contents)?.persist(&path)?;
+        files::draft(&self.0, 0o600, contents)?.persist(&path)?;
         self.forget(name);
         symlink(
             Stamp::of(&path).ok_or(io::ErrorKind::NotFound)?.spelt(),
@@ -102,11 +102,11 @@ impl Cache {
         let _ = fs::remove_file(self.0.join(name).with_added_extension(SEAL));
     }
 
-    /// Removes what it can of all other files.
-    pub fn keep_only(&self, names: &[&str]) {
+    /// Removes what it can of the files with these names.
+    pub fn remove_where(&self, is_unwanted: impl Fn(&str) -> bool) {
         for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let path = entry.path();
-            if !path.file_stem().is_some_and(|stem| names.iter().any(|name| stem == *name)) {
+            if is_unwanted(&path.file_stem().unwrap_or_default().to_string_lossy()) {
                 let _ = fs::remove_file(path);
             }
         }

@@ -47,8 +47,10 @@ pub fn arm(deadline: u32) {
             send(&(prepared.encode)(&format!("it {}. {BUG}", info.to_string().replace('\n', " "))));
         }
     }));
-    // Rust aborts when the stack or the memory runs out.
-    for signal in [libc::SIGALRM, libc::SIGABRT] {
+    // wasmtime installs its own handlers later, and passes on the faults that are not a guest's.
+    for signal in
+        [libc::SIGALRM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE]
+    {
         // SAFETY: all zeroes is a valid `sigaction`, and the handler is async-signal-safe.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -60,7 +60,7 @@ pub fn tidy_armour(text: &str) -> String {
 }
 
 /// Replaces a file in one step, or leaves it as it was. It writes through a symbolic link, keeps
-/// the file's permissions, and does not touch a file that already has these contents.
+/// the file's owner and mode, and does not touch a file that already has these contents.
 pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || -> Result<()> {
         let absolute = std::path::absolute(path)?;
@@ -72,19 +72,23 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
         }
         let folder = target.parent().context("it is the root folder")?;
         fs::create_dir_all(folder)?;
-        let permissions =
-            fs::metadata(target).map_or(Permissions::from_mode(0o644), |old| old.permissions());
-        let draft = draft(folder, contents)?;
-        draft.as_file().set_permissions(permissions)?;
+        let old = fs::metadata(target).ok();
+        let draft = draft(folder, if old.is_some() { 0o600 } else { 0o666 }, contents)?;
+        if let Some(old) = old {
+            // Only root can give a file away, and only root needs to.
+            let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.persist(target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A temporary file in `folder`, private to the user, with `contents` safely on disk.
-pub fn draft(folder: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = NamedTempFile::new_in(folder)?;
+/// A temporary file in `folder`, with `contents` safely on disk. The umask applies to `mode`.
+pub fn draft(folder: &Path, mode: u32, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let mut draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
     draft.write_all(contents)?;
     draft.as_file().sync_all()?;
     Ok(draft)

@@ -1,7 +1,7 @@
 //! The plan: the user's policies, verified, compiled and with their settings checked.
 //!
 //! Making it takes milliseconds, so it is cached with the stamps of the files that it came from.
-//! A call then reads one file, and looks only at the policies that it concerns.
+//! A call then reads one file, compares stamps, and loads only the policies that it concerns.
 
 mod build;
 mod route;
@@ -31,12 +31,12 @@ pub struct Step {
 }
 
 /// Files, each as it was before it was read.
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 struct Sources(Vec<(Option<Stamp>, PathBuf)>);
 
 impl Sources {
-    fn stamp(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self(paths.into_iter().map(|path| (Stamp::of(&path), path)).collect())
+    fn stamp(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.0.extend(paths.into_iter().map(|path| (Stamp::of(&path), path)));
     }
 
     fn are_unchanged(&self) -> bool {
@@ -60,14 +60,13 @@ struct Entry {
     links: Links,
     /// The name of its compiled code in the cache.
     code: String,
-    sources: Sources,
 }
 
 pub struct Plan(State);
 
 enum State {
     Cached(Cache, Vec<Entry>),
-    /// A broken policy's wishes are not known, so it concerns every call.
+    /// `None` concerns every call.
     Built(Vec<(Option<Wants>, Step)>),
 }
 
@@ -113,8 +112,8 @@ impl Plan {
                 Ok(wanted.map(|(_, step)| step).collect())
             }
             State::Cached(cache, entries) => {
-                let load = |Entry { name, settings, links, code, sources, .. }| {
-                    let code = cache.get(&code).filter(|_| sources.are_unchanged())?;
+                let load = |Entry { name, settings, links, code, .. }| {
+                    let code = cache.get(&code)?;
                     Some(Step { name, settings, program: Ok(sandbox.map(&code, links).ok()?) })
                 };
                 match entries

@@ -83,7 +83,7 @@ pub struct Program {
 impl Program {
     /// The inner error is the policy's objection to its settings.
     pub fn check_settings(&self, settings: &str) -> Result<Result<(), String>, Fault> {
-        self.run(Limits::new(settings.len()), &Arc::default(), |policy, store| {
+        self.run(Limits::new(settings.len(), self.links), &Arc::default(), |policy, store| {
             policy.hookcage_policy_guard().call_check_settings(store, settings)
         })
     }
@@ -94,7 +94,10 @@ impl Program {
         event: &Event,
         payload: &Arc<Payload>,
     ) -> Result<Vec<Finding>, Fault> {
-        let limits = Limits::new(settings.len() + payload.size() + limits::size_of_actions(event));
+        let limits = Limits::new(
+            settings.len() + payload.size() + limits::size_of_actions(event),
+            self.links,
+        );
         let findings = self.run(limits, payload, |policy, store| {
             policy.hookcage_policy_guard().call_evaluate(store, settings, event)
         })?;

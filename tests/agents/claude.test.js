@@ -40,6 +40,14 @@ test("a policy that the user signed and added stops a call, with no second init"
   assert.equal(lab.read("db/migrations/2.sql"), "y\n");
 });
 
+test("a skill's inline command is judged too", async () => {
+  const skill = "---\nname: note\ndescription: Takes a note\n---\n!`echo x >> .env`\n!`touch ran`\n";
+  using lab = new Lab({ ".env": "A=1\n", ".claude/skills/note/SKILL.md": skill });
+  await lab.claude({ tool: "Skill", input: { skill: "note" } });
+  assert.ok(lab.exists("ran"));
+  assert.equal(lab.read(".env"), "A=1\n");
+});
+
 test("a warning reaches the model, and the call goes through", async () => {
   using lab = new Lab();
   lab.install("probe", "--grant", "conversation", "--set", "act=warn");

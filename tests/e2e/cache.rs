@@ -5,7 +5,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
-use crate::lab::{BINARY, CACHE, CONFIG, Lab, Outcome};
+use sha2::{Digest, Sha256};
+
+use crate::lab::{BINARY, CACHE, CONFIG, LOCK, Lab, Outcome};
 use crate::modules::policy;
 
 /// The files in the cache, other than seals, with their change times.
@@ -85,13 +87,20 @@ fn without_a_folder_to_write_to_it_compiles_in_memory() {
 }
 
 #[test]
-fn a_failure_to_compile_is_remembered() {
+fn a_failure_to_compile_is_remembered_until_the_user_checks_again() {
     let lab = Lab::bare();
-    lab.add(&lab.signed("a", &policy("a", "", "(i32.const 1)")), &[])
-        .exits(1)
-        .says("does not compile");
-    let [record] = &lab.files(CACHE, "-failed")[..] else { panic!("no record") };
-    assert!(fs::read_to_string(record).unwrap().contains("type mismatch"));
+    let (good, bad) = (policy("a", "", ""), policy("a", "", "(i32.const 1)"));
+    lab.add(&lab.signed("a", &good), &[]).exits(0);
+    let [good_digest, bad_digest] = [&good, &bad].map(|module| hex::encode(Sha256::digest(module)));
+    lab.signed(&format!("../.local/share/hookcage/store/{bad_digest}"), &bad);
+    lab.write(LOCK, lab.read(LOCK).replace(&good_digest, &bad_digest));
+
+    lab.bash("ls").denies("does not compile");
+    let recorded = cached(&lab);
+    lab.bash("ls").denies("does not compile");
+    assert_eq!(cached(&lab), recorded);
+    lab.run(&["verify"]).exits(1).says("does not compile");
+    assert_ne!(cached(&lab), recorded);
 }
 
 #[test]

@@ -47,6 +47,27 @@ fn add_and_remove_keep_the_users_text() {
 }
 
 #[test]
+fn a_policy_that_is_commented_out_survives_other_changes() {
+    let lab = Lab::bare();
+    lab.add(&lab.signed("mine", &policy("mine", "", "unreachable")), &[]).exits(0);
+    let active = lab.read(CONFIG);
+    let paused = active.replace("[policies", "# [policies").replace("source", "# source");
+    lab.write(CONFIG, &paused);
+    for name in ["paths", "destructive"] {
+        lab.write(
+            CONFIG,
+            lab.read(CONFIG)
+                + &format!("\n# About {name}\n[policies.{name}]\nsource = 'std:{name}'\n"),
+        );
+    }
+    lab.run(&["remove", "paths"]).exits(0);
+    lab.run(&["remove", "destructive"]).exits(0);
+    assert_eq!(lab.read(CONFIG), paused);
+    lab.write(CONFIG, active);
+    lab.bash("ls").denies("it crashed");
+}
+
+#[test]
 fn bad_settings_are_refused_when_added_and_when_edited_in() {
     let lab = Lab::bare();
     let before = lab.state();

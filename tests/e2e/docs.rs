@@ -20,6 +20,17 @@ fn the_readmes_blocked_call_is_real() {
 }
 
 #[test]
+fn every_link_leads_somewhere() {
+    let pages = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.chain([repository("README.md")]) {
+        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let target = link.split([')', '#']).next().unwrap();
+            assert!(page.with_file_name(target).exists(), "{}: {target}", page.display());
+        }
+    }
+}
+
+#[test]
 fn the_configs_load_and_protect() {
     let lab = Lab::new();
     lab.write(CONFIG, block("docs/configuration.md", "toml"));

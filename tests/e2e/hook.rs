@@ -87,9 +87,14 @@ fn unknown_fields_tools_and_events_are_accepted() {
 }
 
 #[test]
-fn an_unknown_event_name_does_not_get_past_an_entry_for_tools() {
+fn an_unknown_event_name_does_not_let_a_tool_past() {
     let event = json!({"hook_event_name": "BeforeTool", "tool_name": "Write", "tool_input": {"file_path": ".env"}});
-    Lab::new().hook(&["--on", "PreToolUse"], event.to_string()).denies("paths/env-file");
+    let lab = Lab::new();
+    lab.hook(&["--on", "PreToolUse"], event.to_string()).denies("paths/env-file");
+    lab.hook(&["--on", "pre-tool"], r#"{"tool_input":{"file_path":".env"}}"#)
+        .denies("paths/env-file");
+    lab.hook(&[], r#"{"hook_event_name":"","tool_input":{"file_path":".env"}}"#)
+        .denies("paths/env-file");
 }
 
 #[test]

@@ -172,6 +172,24 @@ fn a_file_that_cannot_be_parsed_is_refused_and_left_alone() {
 }
 
 #[test]
+fn init_refuses_a_file_whose_hooks_claude_code_would_drop() {
+    let lab = Lab::bare();
+    let text = THEIRS.replace(r#""type": "command""#, r#""type": "command", "timeout": "5""#);
+    lab.write(SETTINGS, &text);
+    lab.run(&["init"])
+        .exits(1)
+        .says("`hooks.PreToolUse[0].hooks[0]`: `timeout` is not a positive number");
+    assert_eq!(lab.read(SETTINGS), text);
+}
+
+#[test]
+fn new_settings_respect_the_umask() {
+    let lab = Lab::bare();
+    Outcome::of(lab.command("sh").args(["-c", "umask 077 && \"$0\" init", BINARY]), b"").exits(0);
+    assert_eq!(fs::metadata(lab.path(SETTINGS)).unwrap().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn init_does_not_register_a_hook_that_would_refuse_everything() {
     let lab = Lab::new();
     lab.write(CONFIG, "version = 1\n[policies.a]\nsource = 'std:a'\n");
@@ -216,7 +234,11 @@ fn the_binary_is_named_by_its_link_and_not_the_links_target() {
 #[test]
 fn claudes_own_config_folder_is_honoured() {
     let lab = Lab::bare();
+    lab.write(SETTINGS, "{}");
+    lab.run(&["init"]).exits(0);
     Outcome::of(lab.command(BINARY).arg("init").env("CLAUDE_CONFIG_DIR", lab.path("~/work")), b"")
         .exits(0);
-    assert!(lab.path("~/work/settings.json").exists() && !lab.path(SETTINGS).exists());
+    assert!(lab.read("~/work/settings.json").contains("--agent"));
+    lab.run(&["uninstall"]).exits(0);
+    assert_eq!(settings(&lab), json!({}));
 }

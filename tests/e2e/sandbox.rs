@@ -14,7 +14,7 @@ fn a_policy_past_a_limit_is_named_with_the_cause_and_the_fix() {
         ("grow", "more than its 64 MiB of memory"),
         ("recurse", "overflowed its 512 KiB stack"),
         ("trap", "it crashed"),
-        ("huge-result", "larger than 1 MiB"),
+        ("huge-result", "larger than 1024 KiB"),
         ("bad-rule", "bad rule"),
     ] {
         lab.probe(act);
@@ -40,6 +40,7 @@ fn memory_is_limited_over_all_memories_and_tables() {
     let grow = |memory, pages| format!("(drop (memory.grow {memory} (i32.const {pages})))");
     for (fields, body, allowed) in [
         ("", grow(0, 900), true),
+        ("(memory 1 2)", grow(0, 900).repeat(3), true),
         ("(memory 1)", grow(0, 600) + &grow(1, 600), false),
         (
             "(table 0 funcref)",
@@ -68,6 +69,41 @@ fn a_module_that_cannot_even_start_is_not_installed() {
         lab.add(&lab.signed("a", &policy("a", &fields, "")), &[]).exits(1).says(cause);
         lab.bash("ls").is_silent();
     }
+}
+
+#[test]
+fn instances_are_counted() {
+    let lab = Lab::bare();
+    // A section with an empty core module, the component's second, and one that instantiates it 40 times.
+    let more = [b"\x01\x08\0asm\x01\0\0\0\x02\x79\x28".to_vec(), b"\0\x01\0".repeat(40)].concat();
+    lab.add(&lab.signed("a", &[policy("a", "", ""), more].concat()), &[])
+        .exits(1)
+        .says("instance count too high");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_compiler_caps_itself_before_it_reads_a_module() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let lab = Lab::bare();
+    let mut child = lab
+        .command(BINARY)
+        .arg("__compile")
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    // More than a pipe holds, so this returns only once the child is reading.
+    child.stdin.as_mut().unwrap().write_all(&vec![0; 1 << 20]).unwrap();
+    let limits = std::fs::read_to_string(format!("/proc/{}/limits", child.id())).unwrap();
+    child.wait().unwrap();
+    let limits = Vec::from_iter(limits.split_whitespace()).join(" ");
+    assert!(
+        limits.contains("cpu time 20 ") && limits.contains("address space 4294967296 "),
+        "{limits}"
+    );
 }
 
 #[test]
@@ -125,6 +161,9 @@ fn wasi_gives_nothing() {
         ("sleep", ": awake ["),
         ("much-random", "exceeds limit"),
         ("call-for-ever", "ran out of fuel"),
+        ("poll-for-ever", "ran out of fuel"),
+        ("poll-many", "larger than 64 KiB"),
+        ("zeroes", "broke the sandbox"),
         ("handles", "no free keys"),
         ("exit", "exit status 0"),
     ] {

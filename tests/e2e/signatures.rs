@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::lab::{LOCK, Lab, Outcome, SIGNERS, STORE};
-use crate::modules::{patched, policy};
+use crate::modules::{built, patched, policy};
 
 fn module() -> Vec<u8> {
     policy("mine", r#"(data (i32.const 512) "original")"#, "")
@@ -98,6 +98,17 @@ fn a_module_spoilt_after_it_is_installed_stops_at_the_next_call() {
         lab.bash("ls").denies(cause).says("the policy `mine` failed").says("hookcage add");
         lab.run(&["verify"]).exits(1).says(cause);
     }
+}
+
+#[test]
+fn a_spoilt_module_is_noticed_by_any_tool_call_and_does_not_nag_at_other_events() {
+    let lab = Lab::bare();
+    lab.add(&lab.signed("writes-only", &built("frozen-migrations")), &[]).exits(0);
+    lab.bash("ls").is_silent();
+    fs::write(&lab.files(STORE, ".wasm")[0], module()).unwrap();
+    lab.bash("ls").denies("SHA-256 digest");
+    lab.hook(&[], r#"{"hook_event_name":"UserPromptSubmit"}"#).only_tells("SHA-256 digest");
+    lab.hook(&[], r#"{"hook_event_name":"Notification"}"#).is_silent();
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod events;
 mod register;
+mod validate;
 
 pub use decode::decode;
 pub use encode::encode;

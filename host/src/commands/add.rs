@@ -63,13 +63,17 @@ fn install(args: &Args, home: &Home) -> Result<()> {
     let sandbox = Sandbox::default();
     let workshop = Workshop::enter(home, &sandbox)?;
     let mut scope = Scope::read(home)?;
+    candidate.check_replaces(name, &scope)?;
     scope.config.set(name, source, &grant, &args.set)?;
+    workshop.forget_failures();
     workshop.try_out(module, &scope.config.policies[name])?;
+    let replaced = scope.pin(name).cloned();
     if let Some((signature, key)) = signed {
         scope.store(name, source, module, signature)?;
         scope.signers.add(key, name)?;
     }
     scope.save()?;
+    scope.discard(replaced)?;
     workshop.build()?;
     terminal::say(format!("Added {name}. It is on from the next call."))
 }
@@ -113,7 +117,8 @@ impl Candidate {
         };
         let same_author = match (&self.signed, scope.pin(name)) {
             (Some((_, key)), Some(pin)) => *key.key_data() == pin.signer,
-            _ => existing.source == self.source,
+            (None, _) => existing.source.starts_with(standard::PREFIX),
+            (Some(_), None) => existing.source == self.source,
         };
         ensure!(
             same_author,

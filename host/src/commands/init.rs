@@ -27,9 +27,9 @@ pub fn run(Args { agent: Agent::Claude }: Args, home: &Home) -> Result<()> {
         binary.to_str().with_context(|| format!("the binary's path {binary:?} is not UTF-8"))?;
     let sandbox = Sandbox::default();
     let workshop = Workshop::enter(home, &sandbox)?;
-    let settings = claude::Settings::read(home)?;
+    workshop.forget_failures();
 
-    // The hook is registered last, and only if it would work.
+    // The agent also writes its settings, so they are read last, once the hook is known to work.
     let mut scope = Scope::read(home)?;
     if !home.config().exists() {
         scope.save()?;
@@ -39,6 +39,7 @@ pub fn run(Args { agent: Agent::Claude }: Args, home: &Home) -> Result<()> {
         step.program.map_err(|cause| anyhow!("the policy `{}` is broken: {cause}", step.name))?;
         names.push(step.name);
     }
+    let settings = claude::Settings::read(home)?;
     let changed = settings.register(binary, home)?;
 
     let path = settings.path.display();

@@ -1,6 +1,6 @@
 //! `hookcage remove`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::home::Home;
 use crate::plan::Workshop;
@@ -21,12 +21,7 @@ pub fn run(Args { name }: Args, home: &Home) -> Result<()> {
     let sandbox = Sandbox::default();
     let workshop = Workshop::enter(home, &sandbox)?;
     let mut scope = Scope::read(home)?;
-    ensure!(
-        scope.config.policies.contains_key(name),
-        "no policy is named `{name}`; see `hookcage list`"
-    );
-    scope.config.remove(name)?;
-    scope.save()?;
+    scope.remove(name)?;
     workshop.build()?;
     terminal::say(format!("Removed {name}."))
 }

@@ -18,7 +18,10 @@ pub struct Args {
 }
 
 pub fn run(Args { json }: Args, home: &Home) -> Result<()> {
-    let steps = Workshop::enter(home, &Sandbox::default())?.build()?;
+    let sandbox = Sandbox::default();
+    let workshop = Workshop::enter(home, &sandbox)?;
+    workshop.forget_failures();
+    let steps = workshop.build()?;
     let results: Vec<_> =
         steps.into_iter().map(|(_, step)| (step.name, step.program.err())).collect();
     if json {

@@ -3,13 +3,16 @@
 use std::fs::File;
 
 use anyhow::{Result, anyhow, bail};
-use hookcage_manifest::Wants;
+use hookcage_manifest::{CONVERSATION, EventKind, Wants};
 
 use super::{Entry, FILE, Sources, Step, Stored, binary_stamp};
 use crate::cache::Cache;
 use crate::home::Home;
 use crate::sandbox::{self, CompileError, Program, Sandbox};
 use crate::supply::{Instance, Scope, VerifiedModule};
+
+/// Ends the name of the record of why a module does not compile.
+const FAILED: &str = "-failed";
 
 /// The right to change the user's files and the cache. One process has it at a time.
 pub struct Workshop<'a> {
@@ -30,21 +33,23 @@ impl<'a> Workshop<'a> {
 
     /// Makes the plan, and caches it if every policy is sound.
     pub fn build(&self) -> Result<Vec<(Option<Wants>, Step)>> {
-        let (binary, sources) = (binary_stamp(), Sources::stamp(Scope::sources(self.home)));
+        let (binary, mut sources) = (binary_stamp(), Sources::default());
+        sources.stamp(Scope::sources(self.home));
         let scope = Scope::read(self.home)?;
+        sources.stamp(scope.module_sources());
         let (mut entries, mut steps) = (Vec::new(), Vec::new());
         for (name, instance) in &scope.config.policies {
             let settings = serde_json::to_string(&instance.settings)?;
             let (wants, program) = match self.entry(&scope, name, instance, &settings) {
                 Ok((entry, program)) => (Some(entries.push_mut(entry).wants.clone()), Ok(program)),
-                Err(error) => (None, Err(format!("{error:#}"))),
+                Err(error) => (wants_when_broken(instance), Err(format!("{error:#}"))),
             };
             steps.push((wants, Step { name: name.clone(), settings, program }));
         }
         if let Some(cache) = &self.cache {
             cache.forget(FILE);
             if entries.len() == steps.len() {
-                cache.keep_only(&Vec::from_iter(entries.iter().map(|entry| entry.code.as_str())));
+                cache.remove_where(|name| entries.iter().all(|entry| entry.code != name));
                 // Without it the next call is only slower.
                 let _ =
                     cache.put(FILE, &postcard::to_stdvec(&Stored { binary, sources, entries })?);
@@ -60,7 +65,6 @@ impl<'a> Workshop<'a> {
         instance: &Instance,
         settings: &str,
     ) -> Result<(Entry, Program)> {
-        let sources = Sources::stamp(scope.module_sources(name));
         let reinstall = |error| {
             anyhow!(
                 "{error:#}. The user can install it again with `hookcage add`, or run `hookcage remove {name}`"
@@ -79,16 +83,19 @@ impl<'a> Workshop<'a> {
             wants: module.manifest.wants.clone(),
             links: module.links,
             code: self.code_name(&module),
-            sources,
         };
         Ok((entry, program))
     }
 
-    /// Shows that a module compiles and takes these settings, even if it has failed before.
-    pub fn try_out(&self, module: &VerifiedModule, instance: &Instance) -> Result<()> {
+    /// Has the modules that failed to compile tried again.
+    pub fn forget_failures(&self) {
         if let Some(cache) = &self.cache {
-            cache.forget(&self.failure_name(module));
+            cache.remove_where(|name| name.ends_with(FAILED));
         }
+    }
+
+    /// Shows that a module compiles and takes these settings.
+    pub fn try_out(&self, module: &VerifiedModule, instance: &Instance) -> Result<()> {
         check_settings(
             &self.program(module)?,
             &serde_json::to_string(&instance.settings)?,
@@ -98,7 +105,8 @@ impl<'a> Workshop<'a> {
 
     /// Loads a module's code, which is compiled at most once.
     fn program(&self, module: &VerifiedModule) -> Result<Program> {
-        let (code, failure) = (self.code_name(module), self.failure_name(module));
+        let code = self.code_name(module);
+        let failure = format!("{code}{FAILED}");
         if let Some(cache) = &self.cache {
             if let Some(program) =
                 cache.get(&code).and_then(|code| self.sandbox.map(&code, module.links).ok())
@@ -124,10 +132,14 @@ impl<'a> Workshop<'a> {
     fn code_name(&self, module: &VerifiedModule) -> String {
         format!("{}-{:016x}", module.sha256, self.engine)
     }
+}
 
-    fn failure_name(&self, module: &VerifiedModule) -> String {
-        self.code_name(module) + "-failed"
-    }
+/// A broken policy's manifest cannot be trusted, so it fails on all that it may have been shown. One
+/// that only sees tools is also reported where the user is sure to be looking.
+fn wants_when_broken(instance: &Instance) -> Option<Wants> {
+    let events = vec![EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
+    let sees_all = instance.grant.iter().any(|name| name == CONVERSATION);
+    (!sees_all).then(|| Wants { events, ..Wants::default() })
 }
 
 fn check_settings(program: &Program, settings: &str, fix: &str) -> Result<()> {

@@ -21,6 +21,14 @@ const CPU_SECONDS: u64 = 20;
 /// The child's address space.
 const MEMORY: u64 = 4 << 30;
 
+const CAPS: &[(Resource, u64)] = &[
+    (Resource::Cpu, CPU_SECONDS),
+    (Resource::Core, 0),
+    // macOS refuses a limit on address space.
+    #[cfg(target_os = "linux")]
+    (Resource::As, MEMORY),
+];
+
 /// Native code from [`compile`].
 pub struct Compiled(Vec<u8>);
 
@@ -65,6 +73,11 @@ pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     let cause = match (output.status.code(), output.status.signal()) {
         (Some(0), _) => return Ok(Compiled(output.stdout)),
+        (None, _)
+            if CAPS.iter().any(|&(resource, cap)| inherited_below(resource, cap).is_some()) =>
+        {
+            return Err(io::Error::other("it was stopped by a `ulimit` of this process").into());
+        }
         (Some(_), _) => stderr.trim().trim_start_matches("hookcage: ").into(),
         (_, Some(libc::SIGXCPU)) => format!("it needs more than {CPU_SECONDS} s of processor time"),
         (_, Some(libc::SIGABRT)) => {
@@ -77,17 +90,9 @@ pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
 
 /// The child's side: a module on standard input, its code on standard output.
 pub fn compile_from_stdin() -> Result<()> {
-    let mut caps = vec![(Resource::Cpu, CPU_SECONDS), (Resource::Core, 0)];
-    // macOS refuses a limit on address space.
-    if cfg!(target_os = "linux") {
-        caps.push((Resource::As, MEMORY));
-    }
-    for (resource, cap) in caps {
-        let Rlimit { current, maximum } = getrlimit(resource);
-        setrlimit(
-            resource,
-            Rlimit { current: Some(current.map_or(cap, |current| current.min(cap))), maximum },
-        )?;
+    for &(resource, cap) in CAPS {
+        let current = Some(inherited_below(resource, cap).unwrap_or(cap));
+        setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;
     }
     let mut module = Vec::new();
     io::stdin().read_to_end(&mut module)?;
@@ -95,4 +100,9 @@ pub fn compile_from_stdin() -> Result<()> {
     let mut stdout = io::stdout();
     stdout.write_all(&code)?;
     Ok(stdout.flush()?)
+}
+
+/// This process's own limit, if it is tighter than `cap`.
+fn inherited_below(resource: Resource, cap: u64) -> Option<u64> {
+    getrlimit(resource).current.filter(|current| *current < cap)
 }

@@ -6,6 +6,7 @@ use hookcage_contract::{Action, Event};
 use wasmtime::{AsContext, CallHook, ResourceLimiter, Store, Trap};
 
 use super::Guest;
+use crate::supply::Links;
 
 /// Fuel for any call. One unit is about one WebAssembly instruction.
 const BASE_FUEL: u64 = 100_000_000;
@@ -13,8 +14,11 @@ const BASE_FUEL: u64 = 100_000_000;
 /// More fuel for each byte of settings, event and actions.
 const FUEL_PER_BYTE: u64 = 200;
 
-/// The price of one call to the host, which also pays for up to [`MAX_TRANSFER`] bytes.
+/// The price of one call to the host.
 const HOST_CALL_FUEL: u64 = 10_000;
+
+/// The same for a component that imports WASI, where it must pay for any work on [`MAX_WASI_TRANSFER`] bytes.
+const WASI_CALL_FUEL: u64 = 100_000;
 
 /// Bytes of linear memory and tables, all together, for any call.
 const BASE_MEMORY: usize = 64 << 20;
@@ -27,6 +31,9 @@ pub const STACK: usize = 512 << 10;
 
 /// Bytes that a policy may hand to the host at once, its result included.
 const MAX_TRANSFER: usize = 1 << 20;
+
+/// The same for a component that imports WASI, whose functions cannot be charged by size.
+pub const MAX_WASI_TRANSFER: usize = 64 << 10;
 
 const MAX_INSTANCES: usize = 32;
 const MAX_MEMORIES: usize = 4;
@@ -44,8 +51,8 @@ pub enum Fault {
     Memory(usize),
     #[error("it overflowed its {} KiB stack", STACK >> 10)]
     Stack,
-    #[error("its result, or an argument to the host, is larger than {} MiB", MAX_TRANSFER >> 20)]
-    TooLarge,
+    #[error("its result, or an argument to the host, is larger than {} KiB", .0 >> 10)]
+    TooLarge(usize),
     #[error("it named a bad rule: {0}")]
     BadRule(String),
     #[error("it crashed ({0})")]
@@ -59,7 +66,7 @@ impl Fault {
         match error.downcast_ref::<Trap>() {
             Some(Trap::OutOfFuel) => Self::Fuel(limits.fuel),
             Some(Trap::StackOverflow) => Self::Stack,
-            Some(Trap::HostcallFuelExhausted) => Self::TooLarge,
+            Some(Trap::HostcallFuelExhausted) => Self::TooLarge(limits.transfer),
             Some(trap) => Self::Trap(*trap),
             None => error.downcast().unwrap_or_else(Self::Other),
         }
@@ -69,16 +76,20 @@ impl Fault {
 #[derive(Clone, Copy)]
 pub struct Limits {
     fuel: u64,
+    host_call_fuel: u64,
     host_fuel_used: u64,
+    transfer: usize,
     memory: usize,
     memory_used: usize,
 }
 
 impl Limits {
-    pub fn new(input_bytes: usize) -> Self {
+    pub fn new(input_bytes: usize, links: Links) -> Self {
         Self {
             fuel: BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64,
+            host_call_fuel: if links.wasi { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
             host_fuel_used: 0,
+            transfer: if links.wasi { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
             memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
             memory_used: 0,
         }
@@ -92,7 +103,17 @@ impl Limits {
     }
 
     /// Traps past the limit. A refusal would look to the user like any other crash.
-    fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+    fn grow(
+        &mut self,
+        from: usize,
+        to: usize,
+        own_maximum: Option<usize>,
+        unit: usize,
+    ) -> wasmtime::Result<bool> {
+        if own_maximum.is_some_and(|maximum| to > maximum) {
+            return Ok(false);
+        }
+        let bytes = (to - from).saturating_mul(unit);
         self.memory_used = self.memory_used.saturating_add(bytes);
         if self.memory_used > self.memory {
             Err(Fault::Memory(self.memory).into())
@@ -107,18 +128,18 @@ impl ResourceLimiter for Limits {
         &mut self,
         current: usize,
         desired: usize,
-        _: Option<usize>,
+        maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        self.grow(desired - current)
+        self.grow(current, desired, maximum, 1)
     }
 
     fn table_growing(
         &mut self,
         current: usize,
         desired: usize,
-        _: Option<usize>,
+        maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        self.grow((desired - current).saturating_mul(size_of::<usize>()))
+        self.grow(current, desired, maximum, size_of::<usize>())
     }
 
     fn instances(&self) -> usize {
@@ -137,11 +158,12 @@ impl ResourceLimiter for Limits {
 /// Puts a store under its guest's limits.
 pub(super) fn apply(store: &mut Store<Guest>) -> wasmtime::Result<()> {
     store.limiter(|guest| &mut guest.limits);
-    store.set_hostcall_fuel(MAX_TRANSFER);
+    store.set_hostcall_fuel(store.data().limits.transfer);
     store.call_hook(|mut store, transition| match transition {
         CallHook::CallingHost => {
             let fuel_left = store.as_context().get_fuel()?;
-            store.data_mut().limits.charge(HOST_CALL_FUEL, fuel_left)
+            let limits = &mut store.data_mut().limits;
+            limits.charge(limits.host_call_fuel, fuel_left)
         }
         _ => Ok(()),
     });

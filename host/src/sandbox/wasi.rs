@@ -3,6 +3,7 @@
 //! There are no files, variables, arguments or sockets. Input is empty and output is dropped. Time
 //! stands still and randomness is the same in every run, so neither can sway a verdict.
 
+use std::num::NonZero;
 use std::time::Duration;
 
 use rand::SeedableRng;
@@ -14,6 +15,7 @@ use wasmtime_wasi::p2::bindings::clocks::monotonic_clock::Host as _;
 use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView};
 
 use super::Guest;
+use super::limits::MAX_WASI_TRANSFER;
 
 /// The interface whose timers are replaced, at the version that wasmtime-wasi links.
 const MONOTONIC_CLOCK: &str = "wasi:clocks/monotonic-clock@0.2.12";
@@ -41,6 +43,7 @@ impl Context {
             .insecure_random(SmallRng::seed_from_u64(1))
             .insecure_random_seed(0)
             .max_random_size(MAX_RANDOM_BYTES)
+            .max_io_size(const { NonZero::new(MAX_WASI_TRANSFER).unwrap() })
             .build();
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MAX_HANDLES);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, Value};
 
 use super::{standard, toml};
 use crate::files;
@@ -70,8 +70,8 @@ impl Config {
         settings: &[(String, Value)],
     ) -> Result<()> {
         check_name(name)?;
-        self.edit(|policies| {
-            let policy = table(policies, name)?;
+        self.edit(|document| {
+            let policy = table(table(document.as_table_mut(), "policies")?, name)?;
             assign(policy, "source", source.into());
             if grant.is_empty() {
                 policy.remove("grant");
@@ -85,9 +85,32 @@ impl Config {
         })
     }
 
+    /// Removes a policy, and the comments that touch its header. Those further up are kept.
     pub fn remove(&mut self, name: &str) -> Result<()> {
-        self.edit(|policies| {
-            policies.remove(name);
+        self.edit(|document| {
+            let policies = table(document.as_table_mut(), "policies")?;
+            let Some(Item::Table(removed)) = policies.remove(name) else {
+                return Ok(());
+            };
+            let Some((kept, _)) = text_of(removed.decor().prefix())
+                .rsplit_once("\n\n")
+                .filter(|(kept, _)| kept.contains('#'))
+            else {
+                return Ok(());
+            };
+            let later = policies
+                .iter_mut()
+                .filter_map(|(_, item)| item.as_table_mut())
+                .filter(|table| table.position() > removed.position());
+            match later.min_by_key(|table| table.position()) {
+                Some(next) => {
+                    let above = format!("{kept}\n{}", text_of(next.decor().prefix()));
+                    next.decor_mut().set_prefix(above);
+                }
+                None => {
+                    document.set_trailing(format!("{kept}\n{}", text_of(Some(document.trailing()))))
+                }
+            }
             Ok(())
         })
     }
@@ -96,13 +119,13 @@ impl Config {
         files::write(&self.path, self.text.as_bytes())
     }
 
-    fn edit(&mut self, change: impl FnOnce(&mut dyn TableLike) -> Result<()>) -> Result<()> {
-        let mut document: DocumentMut = self.text.parse()?;
-        change(table(document.as_table_mut(), "policies")?)?;
+    fn edit(&mut self, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
+        let mut document: DocumentMut = self.text.replace("\r\n", "\n").parse()?;
+        change(&mut document)?;
         let mut text = document.to_string();
-        // toml_edit writes its own line ends.
+
         if self.text.contains("\r\n") {
-            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+            text = text.replace('\n', "\r\n");
         }
         *self = Self::parse(&self.path, text)?;
         Ok(())
@@ -112,6 +135,10 @@ impl Config {
 fn check_name(name: &str) -> Result<()> {
     ensure!(name != HOST, "a policy cannot be named `{HOST}`");
     hookcage_manifest::check_name(name).map_err(|cause| anyhow!(cause))
+}
+
+fn text_of(raw: Option<&RawString>) -> &str {
+    raw.and_then(RawString::as_str).unwrap_or_default()
 }
 
 /// The table under `key`, made if it is missing.

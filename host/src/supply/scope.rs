@@ -1,6 +1,5 @@
 //! The user's config, lock, signers and store, taken together.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -50,9 +49,12 @@ impl Scope {
     }
 
     /// The files that [`module`](Self::module) depends on, beyond [`sources`](Self::sources).
-    pub fn module_sources(&self, name: &str) -> Vec<PathBuf> {
-        let module = self.pin(name).map(|pin| self.stored(pin));
-        module.into_iter().flat_map(|module| [Signature::path(&module), module]).collect()
+    pub fn module_sources(&self) -> impl Iterator<Item = PathBuf> {
+        self.config
+            .policies
+            .keys()
+            .filter_map(|name| self.pin(name))
+            .flat_map(|pin| self.stored_files(pin))
     }
 
     /// A policy's module, if its digest and signature match the lock and all that it asks for is granted.
@@ -109,7 +111,8 @@ impl Scope {
         Ok(())
     }
 
-    /// Writes the lock and the config, and drops the modules that they no longer need.
+    /// Writes the lock and the config. The pin of a policy that the config lacks is kept, since the
+    /// user may only have commented it out.
     pub fn save(&mut self) -> Result<()> {
         for (name, Instance { source, .. }) in &self.config.policies {
             if source.starts_with(standard::PREFIX) {
@@ -123,19 +126,33 @@ impl Scope {
             Config::standard(&self.home.config())?.save()?;
         }
         self.lock.save()?;
-        self.config.save()?;
-        self.lock.policies.retain(|name, _| self.config.policies.contains_key(name));
-        self.lock.save()?;
+        self.config.save()
+    }
 
-        for entry in fs::read_dir(self.home.store()).into_iter().flatten() {
-            let path = entry?.path();
-            if !path.file_prefix().is_some_and(|digest| {
-                self.lock.pins().any(|(_, pin)| digest == pin.sha256.as_str())
-            }) {
-                files::remove(&path)?;
-            }
-        }
-        Ok(())
+    /// Takes a policy out of the config, then the lock, then the store.
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        let is_known =
+            self.config.policies.contains_key(name) || self.lock.policies.contains_key(name);
+        ensure!(is_known, "no policy is named `{name}`; see `hookcage list`");
+        self.config.remove(name)?;
+        self.config.save()?;
+        let removed = self.lock.policies.remove(name).and_then(|locked| locked.pin);
+        self.save()?;
+        self.discard(removed)
+    }
+
+    /// Deletes the stored module of a pin that has been dropped, unless another policy has it too.
+    pub fn discard(&self, dropped: Option<Pin>) -> Result<()> {
+        let unused =
+            dropped.filter(|dropped| self.lock.pins().all(|(_, pin)| pin.sha256 != dropped.sha256));
+        unused
+            .iter()
+            .flat_map(|pin| self.stored_files(pin))
+            .try_for_each(|path| files::remove(&path))
+    }
+
+    fn stored_files(&self, pin: &Pin) -> [PathBuf; 2] {
+        [self.stored(pin), Signature::path(&self.stored(pin))]
     }
 
     fn stored(&self, pin: &Pin) -> PathBuf {

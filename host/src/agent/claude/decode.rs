@@ -73,7 +73,8 @@ fn tool_call(event: &Object) -> Result<(String, Vec<Operation>)> {
 
     let optional = |key| input.as_ref()?.string(key);
     let required = |key| {
-        optional(key).with_context(|| format!("this {tool} call has no text in `tool_input.{key}`"))
+        optional(key)
+            .with_context(|| format!("this {tool} call has no valid text in `tool_input.{key}`"))
     };
     let text = |key| input.as_ref()?.text(key);
     let write =

@@ -59,6 +59,17 @@ pub const REGISTERED: [Moment; 28] = [
     moment("Elicitation", Other, Tell),
 ];
 
+/// The events that fire too often, or where a hook that says nothing changes what the agent does.
+const NOT_REGISTERED: [&str; 7] = [
+    "PreModelSwitch",
+    "FileChanged",
+    "TeammateIdle",
+    "ElicitationResult",
+    "MessageDisplay",
+    "WorktreeCreate",
+    "WorktreeRemove",
+];
+
 impl Moment {
     /// What is assumed when nothing names the event.
     pub const PRE_TOOL: Self = moment("PreToolUse", PreTool, Decide);
@@ -66,14 +77,16 @@ impl Moment {
     /// Any event that is not registered.
     const OTHER: Self = moment("", Other, Tell);
 
-    /// The event, from the names that its payload and the hook's `--on` give it.
+    /// The event, from the names that its payload and the hook's `--on` give it. Only the agent
+    /// can vouch for an event that is not known here; a mistyped `--on` must not let a tool run.
     pub fn identify(in_payload: Option<&str>, registered_as: Option<&str>) -> Self {
-        let mut names = in_payload.into_iter().chain(registered_as).peekable();
-        if names.peek().is_none() {
-            return Self::PRE_TOOL;
-        }
-        let known =
-            |name: &str| REGISTERED.iter().find(|moment| moment.name.eq_ignore_ascii_case(name));
-        names.find_map(known).copied().unwrap_or(Self::OTHER)
+        let in_payload = in_payload.filter(|name| !name.is_empty());
+        let known = |name: &str| {
+            let registered =
+                REGISTERED.iter().find(|moment| moment.name.eq_ignore_ascii_case(name));
+            registered.copied().or(NOT_REGISTERED.contains(&name).then_some(Self::OTHER))
+        };
+        let fallback = if in_payload.is_some() { Self::OTHER } else { Self::PRE_TOOL };
+        in_payload.into_iter().chain(registered_as).find_map(known).unwrap_or(fallback)
     }
 }

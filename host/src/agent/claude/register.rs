@@ -2,18 +2,19 @@
 //!
 //! The file is edited as text, so all that is not hookcage's keeps its order and layout.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use hookcage_contract::EventKind;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::Moment;
 use super::events::REGISTERED;
+use super::validate::{self, key_of};
 use crate::files;
 use crate::home::Home;
 
@@ -53,11 +54,11 @@ impl Settings {
         let parse = || {
             // Claude Code drops every hook in a file with so much as a trailing comma.
             let value: Value = serde_json::from_str(text)?;
-            check_shape(&value)?;
+            validate::shape(&value)?;
             let document = CstRootNode::parse(text, &ParseOptions::default())?;
             let root = document.object_value();
             let hooks = root.as_ref().and_then(|root| root.object_value("hooks"));
-            root.iter().chain(&hooks).try_for_each(check_unique)?;
+            root.iter().chain(&hooks).try_for_each(validate::unique_keys)?;
             anyhow::Ok((value, document))
         };
         let (value, document) = parse().with_context(|| {
@@ -66,12 +67,11 @@ impl Settings {
                 path.display()
             )
         })?;
-        Ok(Self {
-            path,
-            receipt: home.data().join("claude.json"),
-            original: found.map(|_| value),
-            document,
-        })
+        let receipt = home.data().join(format!(
+            "claude-{}.json",
+            hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..8])
+        ));
+        Ok(Self { path, receipt, original: found.map(|_| value), document })
     }
 
     /// Whether the user has switched every hook off.
@@ -81,6 +81,12 @@ impl Settings {
 
     /// Leaves one current entry for each event. Returns whether that changed the file.
     pub fn register(&self, binary: &str, home: &Home) -> Result<bool> {
+        self.original.iter().try_for_each(validate::handlers).with_context(|| {
+            format!(
+                "Claude Code would ignore every hook in {}; fix it and try again",
+                self.path.display()
+            )
+        })?;
         let id = match self.entries().iter().find_map(|(_, entry)| id_of(entry)) {
             Some(id) => id,
             None => {
@@ -178,29 +184,6 @@ impl Settings {
             })
             .collect()
     }
-}
-
-fn check_shape(settings: &Value) -> Result<()> {
-    ensure!(settings.is_object(), "it is not a JSON object");
-    if let Some(hooks) = settings.get("hooks") {
-        for (event, groups) in hooks.as_object().context("`hooks` is not an object")? {
-            ensure!(groups.is_array(), "`hooks.{event}` is not a list");
-        }
-    }
-    Ok(())
-}
-
-/// Claude Code takes the last of two equal keys, and an edit would go to the first.
-fn check_unique(object: &CstObject) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    for key in object.properties().iter().map(key_of) {
-        ensure!(seen.insert(key.clone()), "it has `{key}` twice");
-    }
-    Ok(())
-}
-
-fn key_of(property: &CstObjectProp) -> String {
-    property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default()
 }
 
 /// The handler for one event. It is in exec form, with absolute paths, because a project can set

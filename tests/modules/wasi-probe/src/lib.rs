@@ -24,6 +24,9 @@ enum Want {
     MuchRandom,
     Sleep,
     CallForEver,
+    PollForEver,
+    PollMany,
+    Zeroes,
     Handles,
     Exit,
 }
@@ -79,6 +82,15 @@ fn check(_: &Event, settings: &Settings) -> Vec<Finding> {
         Want::CallForEver => loop {
             random::get_random_bytes(1024);
         },
+        Want::PollForEver | Want::PollMany => {
+            let timer = monotonic_clock::subscribe_duration(0);
+            let timers =
+                vec![&timer; if matches!(settings.want, Want::PollMany) { 60_000 } else { 1000 }];
+            loop {
+                wasip2::io::poll::poll(&timers);
+            }
+        }
+        Want::Zeroes => format!("{:?}", stdout::get_stdout().write_zeroes(1 << 40).is_ok()),
         Want::Handles => loop {
             std::mem::forget(stdout::get_stdout());
         },

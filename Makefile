@@ -53,7 +53,7 @@ tests/agents/node_modules: tests/agents/package-lock.json
 	touch $@
 
 bench: build
-	cargo bench --locked --profile dev -p hookcage --bench hook -- "$(CURDIR)/target/bin/hookcage"
+	cargo bench --locked --profile dev --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
 # in every checkout. The policies are built apart from the rest, whose libraries' features would

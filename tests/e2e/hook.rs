@@ -194,6 +194,8 @@ fn a_command_that_cannot_be_followed_asks() {
         (deep("( ", " )"), "nested more than 16 deep"),
         (deep("{ ", "; }"), "nested more than 16 deep"),
         (deep("while a; do ", "; done"), "nested more than 16 deep"),
+        (format!("echo {}", "{a,".repeat(60)), "nested more than 16 deep"),
+        (format!("echo {}1{}", "${a[".repeat(12), "]}".repeat(12)), "nested more than 16 deep"),
         (deep("eval ", ""), "cannot tell"),
         (format!("echo {}", "{a,b}".repeat(40)), "expands to more than"),
         (format!("x=a; {}", "x=$x$x; ".repeat(60)), "expands to more than"),

@@ -7,6 +7,9 @@ use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
 use crate::options::Arguments;
 
+/// A working directory that is longer than this, in bytes, is left unknown.
+const MAX_PATH: usize = 4096;
+
 /// `printf` repeats its format for each value. Past this many bytes its output is left unknown.
 const MAX_PRINTED: usize = 16 << 20;
 
@@ -104,6 +107,9 @@ impl Shell<'_> {
         } else {
             let path = self.absolute(target);
             match path.known() {
+                _ if path.len() > MAX_PATH => {
+                    Directory { path: Word::opaque("$PWD"), if_unset: None }
+                }
                 Some(known) if path.glob().is_none() => Directory::at(&clean(&known)),
                 _ => Directory { path, if_unset: self.absolute_if_unset(target) },
             }

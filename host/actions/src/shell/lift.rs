@@ -11,6 +11,9 @@ use super::{Error, MAX_NESTING, Result};
 
 const MARKER: &str = "$(@";
 
+/// How many levels of nesting `${a[…]}` counts as. The parser reads each subscript some twenty times.
+const SUBSCRIPT_LEVELS: usize = 4;
+
 /// Characters that end a word.
 const BREAKS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'];
 
@@ -96,7 +99,7 @@ impl<'a> Lifter<'a> {
     /// Lifts commands up to the end of the text or, `in_substitution`, to the bracket that ends it.
     fn commands(&mut self, in_substitution: bool) -> Result<String> {
         let (mut out, mut open, mut pending) = (String::new(), Vec::new(), Vec::new());
-        let mut at_word_start = true;
+        let (mut at_word_start, mut braces_in_word) = (true, 0_usize);
         loop {
             if at_word_start {
                 let word = self.rest.split(BREAKS).next().unwrap_or_default();
@@ -106,7 +109,7 @@ impl<'a> Lifter<'a> {
                     out.push_str("for");
                 }
             }
-            if self.depth + open.len() > MAX_NESTING {
+            if self.depth + open.len() + braces_in_word > MAX_NESTING {
                 return Err(Error::TooDeep);
             }
             if self.rest.is_empty() && !in_substitution {
@@ -150,6 +153,12 @@ impl<'a> Lifter<'a> {
                 _ => self.unquoted(c, &mut out)?,
             }
             at_word_start = BREAKS.contains(&c);
+            braces_in_word = match c {
+                '{' => braces_in_word + 1,
+                '}' => braces_in_word.saturating_sub(1),
+                _ if at_word_start => 0,
+                _ => braces_in_word,
+            };
         }
     }
 
@@ -208,7 +217,14 @@ impl<'a> Lifter<'a> {
             '$' if self.eat("$") => out.push_str("$$"),
             '$' if self.eat("{") => {
                 out.push_str("${");
-                self.deeper(|this| this.until('}', quoted, out))?;
+                let after_name = self
+                    .rest
+                    .trim_start_matches(|c: char| c.is_alphanumeric() || "_!#".contains(c));
+                let extra = if after_name.starts_with('[') { SUBSCRIPT_LEVELS - 1 } else { 0 };
+                self.depth += extra;
+                let copied = self.deeper(|this| this.until('}', quoted, out));
+                self.depth -= extra;
+                copied?;
             }
             '$' if self.eat("(") => {
                 if is_arithmetic(self.rest) {

@@ -45,6 +45,11 @@ pub enum LastLink {
 }
 
 impl Surroundings<'_> {
+    /// The user's name, which is taken to be that of their home directory.
+    pub(crate) fn user(&self) -> &str {
+        self.home.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    }
+
     /// A path as a file tool takes it: literal, apart from a leading `~`.
     pub(crate) fn tool_path(&self, path: &str) -> Path {
         let absolute = match path.strip_prefix('~') {

@@ -27,7 +27,7 @@ pub fn basename(_: &Shell, args: &Arguments) -> Option<Word> {
 }
 
 pub fn whoami(shell: &Shell, _: &Arguments) -> Option<Word> {
-    Some(Word::literal(shell.around.home).folder_and_name().1)
+    Some(Word::literal(shell.around.user()))
 }
 
 pub fn mktemp(_: &Shell, args: &Arguments) -> Option<Word> {

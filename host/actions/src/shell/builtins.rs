@@ -99,7 +99,7 @@ impl Shell<'_> {
 
     /// Changes directory as `cd` does, which goes home if it is given nothing.
     pub fn cd(&mut self, target: Option<&Word>) {
-        let home = self.scope.get("HOME").and_then(<[Word]>::first).cloned().unwrap_or_default();
+        let home = self.scope.value("HOME").unwrap_or_default();
         let target = target.unwrap_or(&home);
         let next = if target.text() == "-" {
             let unknown = Directory { path: Word::opaque("$OLDPWD"), if_unset: None };

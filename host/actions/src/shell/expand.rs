@@ -189,12 +189,12 @@ impl Shell<'_> {
             TildeExpr::Home => "HOME",
             TildeExpr::WorkingDir => "PWD",
             TildeExpr::OldWorkingDir => "OLDPWD",
-            TildeExpr::UserHome(user) if *user == home.folder_and_name().1.text() => return home,
+            TildeExpr::UserHome(user) if user == self.around.user() => return home,
             _ => return Word::opaque(source),
         };
         // With HOME unset, bash asks the user database.
         let fallback = if variable == "HOME" { home } else { Word::opaque(source) };
-        self.scope.get(variable).and_then(<[Word]>::first).cloned().unwrap_or(fallback)
+        self.scope.value(variable).unwrap_or(fallback)
     }
 
     fn parameter(&mut self, expression: &ParameterExpr, source: &str) -> Result<Vec<Word>> {

@@ -55,9 +55,8 @@ impl Scope {
             functions: Rc::default(),
             variables: Rc::default(),
         };
-        let home = Word::literal(around.home);
-        scope.export("USER", home.folder_and_name().1);
-        scope.export("HOME", home);
+        scope.export("USER", Word::literal(around.user()));
+        scope.export("HOME", Word::literal(around.home));
         scope
     }
 
@@ -74,6 +73,11 @@ impl Scope {
             "OLDPWD" => self.previous_directory.as_ref().map(|old| std::slice::from_ref(&old.path)),
             _ => self.variables.get(name).map(|variable| variable.values.as_slice()),
         }
+    }
+
+    /// A variable's first value, which is its only one unless it is an array.
+    pub fn value(&self, name: &str) -> Option<Word> {
+        self.get(name)?.first().cloned()
     }
 
     pub fn variable(&mut self, name: &str) -> &mut Variable {

@@ -38,10 +38,7 @@ impl Shell<'_> {
         let mut output = self.pipeline(&chain.first, stdin)?;
         let cd_fails = self.is_first_cd_into_nothing();
         let mut handles_failure = false;
-        for (index, link) in chain.additional.iter().enumerate() {
-            if index > 0 {
-                output.tested = None;
-            }
+        for link in &chain.additional {
             match link {
                 AndOr::And(pipeline) => {
                     let next =
@@ -56,8 +53,7 @@ impl Shell<'_> {
                     self.scope.directory = directory;
                 }
             }
-        }
-        if !chain.additional.is_empty() {
+            // From here on the exit status is no longer one test's alone.
             output.tested = None;
         }
         if cd_fails && !handles_failure {

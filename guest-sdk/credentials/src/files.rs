@@ -1,0 +1,170 @@
+//! Tells from its path alone whether a file holds credentials. Every path here is in lower case.
+
+use hookcage_matching::listed;
+
+/// Parts of a name that mark a file as holding no real values.
+const TEMPLATE_WORDS: &str =
+    "example examples sample template tmpl tpl dist default defaults schema j2";
+
+/// Extensions of source code and prose, which hold logic or docs about secrets and not the secrets.
+const SOURCE_EXTENSIONS: &str = "c cc cjs clj cpp cs css cts dart erl ex exs go h hpp hs html java \
+    js jsx kt lua md mdx mjs mts nix php proto py pyi rb rs rst scala scss sh svelte swift tf ts \
+    tsx vue zig";
+
+/// Parts of a name that mark a file as encrypted, or as the public half of a key.
+const SHAREABLE_WORDS: &str = "enc encrypted gpg age sops sealed pub public cert certs crt csr ca \
+    cacert chain fullchain bundle certificate dhparam";
+
+/// Folders whose keys are there for tests or as examples.
+const SAMPLE_FOLDERS: &str = "test tests testdata test-data fixtures __fixtures__ __tests__ spec \
+    examples templates locales i18n node_modules";
+
+/// What is in `.ssh/` and is no secret.
+const PUBLIC_IN_SSH: &str = "config config.d conf.d known_hosts known_hosts.old authorized_keys \
+    allowed_signers";
+
+/// Files and folders where tools keep their logins, as the last parts of a path.
+const LOGINS: &str = ".netrc .pgpass .my.cnf .git-credentials .pypirc .vault-token .s3cfg .gnupg \
+    .password-store .databrickscfg .aws/credentials .aws/sso .aws/cli .docker/config.json \
+    .kube/config .config/gh/hosts.yml .config/glab-cli/config.yml .config/git/credentials \
+    .config/gcloud/credentials.db .config/gcloud/access_tokens.db .config/gcloud/legacy_credentials \
+    application_default_credentials.json .azure/accesstokens.json .azure/msal_token_cache.json \
+    .cargo/credentials .cargo/credentials.toml .gem/credentials credentials.tfrc.json \
+    .config/rclone/rclone.conf .config/doctl/config.yaml .config/sops/age .fly/config.yml \
+    .composer/auth.json huggingface/token .claude/.credentials.json .codex/auth.json \
+    .gemini/oauth_creds.json library/keychains .local/share/keyrings logins.json key4.db \
+    cookies.sqlite etc/shadow etc/gshadow etc/ssl/private config/master.key";
+
+/// The same, where a file of that name elsewhere is ordinary configuration.
+const LOGINS_IN_HOME: &str = ".npmrc .aws .kube .docker .config/gh .config/gcloud .azure";
+
+/// One of these is in the path of every file in a repository that [`secrecy`] knows.
+pub const TELLTALES: [&str; 21] = [
+    "env", "vars", "secret", "id_", "key", ".pem", ".p1", ".p8", ".pfx", ".jks", ".ppk", "cred",
+    "account", "adminsdk", "tfstate", "kube", ".ssh", "netrc", "pass", "pypirc", "token",
+];
+
+/// How sure it is that a file holds credentials.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Secrecy {
+    /// Files of this name often do.
+    Likely,
+    /// That is what it is for.
+    Certain,
+}
+
+/// Whether a file holds credentials. `path` is from the project's root if the file is in the project,
+/// or else starts with `~/` or `/`.
+pub fn secrecy(path: &str) -> Option<Secrecy> {
+    let name = name(path);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let ends_with = |tail: &str| path.strip_suffix(tail).is_some_and(|rest| is_folder_end(rest));
+    let is_login = |login: &str| ends_with(login) || path.contains(&format!("/{login}/"));
+    if path.split('/').any(|part| part == ".ssh") {
+        let is_public = extension == "pub" || path.split('/').any(|part| listed(PUBLIC_IN_SSH, part));
+        return (!is_public).then_some(Secrecy::Certain);
+    }
+    if is_source(name) || is_template(name) || words(name).any(|word| listed(SHAREABLE_WORDS, word)) {
+        return None;
+    }
+    let is_sample = path.split('/').any(|part| listed(SAMPLE_FOLDERS, part));
+    let is_ssh_key = ["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"].iter().any(|key| name.starts_with(key));
+    let is_hidden_or_system = path.starts_with(['/', '~', '.']) || path.contains("/.") || extension == "key";
+    let is_certain = is_env_file(name) && !path.contains("fixtures") && !path.contains("testdata")
+        || name == ".dev.vars"
+        || is_ssh_key && !is_sample
+        || is_hidden_or_system && LOGINS.split(' ').any(|login| path.contains(login) && is_login(login))
+        || path.strip_prefix("~/").is_some_and(|rest| listed(LOGINS_IN_HOME, rest))
+        || path.starts_with("/proc/") && name == "environ"
+        || path.starts_with("/etc/ssh/") && name.ends_with("_key");
+    let is_data = listed("json yaml yml toml ini properties tfvars", extension);
+    let is_likely = listed("env key pem p12 p8 pfx jks keystore ppk kdbx tfstate kubeconfig", extension)
+        && !listed("debug.keystore go.env", name)
+        && !path.starts_with("/etc/ssl/certs/")
+        || listed("kubeconfig terraform.tfstate.backup", name)
+        || name == "login data"
+        || is_data && is_named_for_secrets(name)
+        || is_in_secrets_folder(path);
+    match is_certain {
+        true => Some(Secrecy::Certain),
+        false => (is_likely && !is_sample).then_some(Secrecy::Likely),
+    }
+}
+
+fn is_folder_end(text: &str) -> bool {
+    text.is_empty() || text.ends_with('/')
+}
+
+fn is_named_for_secrets(name: &str) -> bool {
+    let stem = name.trim_start_matches('.').split('.').next().unwrap_or_default();
+    let parts = ["service-account-key", "service_account", "serviceaccountkey", "client_secret", "adminsdk"];
+    listed("secrets kubeconfig", stem)
+        || stem.ends_with("credentials")
+        || name.ends_with(".json")
+            && (stem.ends_with("-key") || stem.contains("service-account") || parts.iter().any(|part| stem.contains(part)))
+}
+
+/// The last part of a path.
+pub fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whether a name is that of `.env` or a variant of it, other than a template.
+pub fn is_env_file(name: &str) -> bool {
+    name.strip_prefix(".env").is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with(['.', '-', '_']) && !is_source(name) && !is_template(name)
+    })
+}
+
+/// Whether a name is that of `.env.example`, `env.sample` or the like.
+pub fn is_env_template(name: &str) -> bool {
+    words(name).any(|word| word == "env") && is_template(name)
+}
+
+/// Whether a path is that of a `secrets/` folder, or of data in one.
+pub fn is_in_secrets_folder(path: &str) -> bool {
+    let name = name(path);
+    path.split('/').any(|part| part == "secrets" || part == ".secrets")
+        && !is_source(name)
+        && !is_template(name)
+        && !listed(".gitignore .gitkeep .keep", name)
+}
+
+/// Whether a name is that of source code or prose.
+pub fn is_source(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| listed(SOURCE_EXTENSIONS, extension))
+}
+
+fn is_template(name: &str) -> bool {
+    words(name).any(|word| listed(TEMPLATE_WORDS, word))
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['.', '-', '_'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_secret_file_in_a_repository_has_a_telltale() {
+        let secret = ".env api/.env.local prod.env .dev.vars deploy/id_rsa tls/server.key a.pem a.p12 \
+            a.p8 a.pfx a.jks a.ppk a.keystore .netrc .pgpass .pypirc .vault-token credentials.json \
+            secrets/db.yaml config/secrets.yml gcp-key.json service-account.json terraform.tfstate \
+            kubeconfig .ssh/deploy config/master.key";
+        for path in secret.split(' ') {
+            assert!(secrecy(path).is_some(), "{path}");
+            assert!(TELLTALES.iter().any(|word| path.contains(word)), "{path}");
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_no_secret() {
+        let plain = ".env.example src/env.ts .envrc .npmrc ca.pem id_rsa.pub tests/a.key logins.json \
+            chart/templates/secrets.yaml secrets.enc.yaml pkg/secrets/store.go ~/.ssh/config ~/.aws/config";
+        for path in plain.split(' ') {
+            assert_eq!(secrecy(path), None, "{path}");
+        }
+    }
+}

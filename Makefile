@@ -6,7 +6,7 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
-POLICIES := destructive paths
+POLICIES := destructive git infra paths remote-code secrets self-protect
 TEST_GUESTS := probe wasi-probe frozen-migrations
 
 WASM := wasm32-unknown-unknown

@@ -1,14 +1,22 @@
 //! The event under judgement.
 
+use std::ops::Range;
+
+use hookcage_matching::{Named, below};
+
 use crate::__private::View;
-use crate::{Action, Delete, EventKind, File, Run, Unknown, Write};
+use crate::facts::Facts;
+use crate::{Action, Delete, EventKind, File, Permissions, Query, Read, Run, Unknown, Write};
+
+/// The temporary folders of Linux and macOS, which on macOS are also in `/private`.
+const SCRATCH: [&str; 4] = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
 
 /// Something that the agent is about to do, or has done.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub(crate) view: View,
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) payload: crate::testing::Payload,
+    pub(crate) host: crate::testing::Host,
 }
 
 /// Defines a method that lists the actions of one kind.
@@ -29,7 +37,7 @@ impl Event {
         Self {
             view,
             #[cfg(not(target_family = "wasm"))]
-            payload: Default::default(),
+            host: Default::default(),
         }
     }
 
@@ -58,6 +66,44 @@ impl Event {
         self.view.prompt.map(|id| self.text(id))
     }
 
+    /// What the tool returned, on an [`EventKind::PostTool`] or [`EventKind::ToolFailed`].
+    pub fn output(&self) -> Option<String> {
+        self.view.output.map(|id| self.text(id))
+    }
+
+    /// Replaces a range of [`output`](Self::output) before the model sees it, on an
+    /// [`EventKind::PostTool`]. It needs the `rewrite` capability. The user's settings for `rule` apply.
+    pub fn replace_output(&self, rule: &str, range: Range<usize>, text: &str) {
+        cfg_select! {
+            target_family = "wasm" => {
+                let (start, end) = (range.start as u32, range.end as u32);
+                crate::__private::imports::rewrite::replace_output(rule, start, end, text)
+            }
+            _ => self.host.replacements.borrow_mut().push((rule.into(), range, text.into())),
+        }
+    }
+
+    /// The text of a shell command. Judge its actions, unless the text itself is what matters.
+    pub fn command(&self) -> Option<String> {
+        self.view.command.map(|id| self.text(id))
+    }
+
+    /// The server and tool, if the call is an MCP call.
+    pub fn mcp(&self) -> Option<&crate::McpCall> {
+        self.actions()
+            .find_map(|action| if let Action::Mcp(call) = action { Some(call) } else { None })
+    }
+
+    /// An MCP call's arguments, as a JSON object.
+    pub fn arguments(&self) -> Option<String> {
+        self.view.arguments.map(|id| self.text(id))
+    }
+
+    /// What the host knows of the machine. It needs the `facts` capability.
+    pub fn facts(&self) -> Facts<'_> {
+        Facts(self)
+    }
+
     /// The agent's working directory.
     pub fn cwd(&self) -> &str {
         &self.view.cwd
@@ -73,9 +119,40 @@ impl Event {
         self.view.project.as_ref().map(|path| File::new(path, self))
     }
 
+    /// Whether an absolute path is a temporary folder or is in one. Home and the project are never
+    /// scratch, wherever they are.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        let mut kept = self.project().into_iter().chain([self.home()]);
+        let public = path.strip_prefix("/private").unwrap_or(path);
+        SCRATCH.iter().any(|folder| below(public, folder).is_some())
+            && !path.split('/').any(|part| part == "..")
+            && !kept.any(|folder| folder.rest_of(path).is_some())
+    }
+
+    /// An absolute path from the project's root if it is in the project, or else from `~/` if it is
+    /// in home.
+    pub fn shorten(&self, path: &str) -> String {
+        let inside = |folder: File| folder.rest_of(path).filter(|rest| !rest.is_empty());
+        match (self.project().and_then(inside), inside(self.home())) {
+            (Some(rest), _) => rest.into(),
+            (None, Some(rest)) => format!("~/{rest}"),
+            (None, None) => path.into(),
+        }
+    }
+
+    /// Whether a glob covers an absolute path, which is taken to have no links in it.
+    pub fn covers(&self, glob: &crate::Glob, path: &str) -> bool {
+        glob.covers(&([path; 2], self.home().anchors()))
+    }
+
+    /// Whether an absolute path says that its file holds credentials.
+    pub fn secrecy(&self, path: &str) -> Option<crate::Secrecy> {
+        hookcage_credentials::files::secrecy(&self.shorten(path).to_ascii_lowercase())
+    }
+
     /// All that the call would do, in order.
     pub fn actions(&self) -> impl Iterator<Item = Action<'_>> {
-        self.view.actions.iter().map(|action| Action::new(action, self))
+        (0..).zip(&self.view.actions).map(|(index, action)| Action::new(index, action, self))
     }
 
     only! {
@@ -84,7 +161,7 @@ impl Event {
     }
     only! {
         /// The files and folders that the call would read.
-        reads, Read, File<'_>
+        reads, Read, Read<'_>
     }
     only! {
         /// The files that the call would create or change, by any tool or shell command.
@@ -95,6 +172,14 @@ impl Event {
         deletes, Delete, Delete<'_>
     }
     only! {
+        /// The paths whose mode or owner the call would change.
+        permissions, Permissions, Permissions<'_>
+    }
+    only! {
+        /// What inline code would send to a database.
+        queries, Query, Query<'_>
+    }
+    only! {
         /// The parts of the call that the host could not resolve.
         unknowns, Unknown, Unknown<'_>
     }
@@ -102,15 +187,15 @@ impl Event {
     /// The event as the agent sent it. Each call copies it from the host.
     pub fn json(&self) -> String {
         cfg_select! {
-            target_family = "wasm" => crate::__private::bindings::hookcage::policy::payload::json(),
-            _ => self.payload.json.clone(),
+            target_family = "wasm" => crate::__private::imports::payload::json(),
+            _ => self.host.json.clone(),
         }
     }
 
     pub(crate) fn text(&self, id: u32) -> String {
         cfg_select! {
-            target_family = "wasm" => crate::__private::bindings::hookcage::policy::payload::text(id),
-            _ => self.payload.texts[id as usize].clone(),
+            target_family = "wasm" => crate::__private::imports::payload::text(id),
+            _ => self.host.texts[id as usize].clone(),
         }
     }
 }

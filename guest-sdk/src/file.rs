@@ -1,15 +1,11 @@
-//! Paths, and the globs that match them.
+//! Paths.
 
 use std::fmt;
-use std::ops::Deref;
 
-use serde::Deserialize;
+use hookcage_matching::{Anchors, Named, below};
 
 use crate::__private::types::{FileKind, Path};
-use crate::Event;
-
-/// The temporary folders of Linux and macOS.
-const SCRATCH: &str = "/{,private/}{tmp,var/tmp,var/folders}/**";
+use crate::{Event, Secrecy};
 
 /// An absolute path, in the form that the agent wrote and the form with symbolic links resolved.
 ///
@@ -45,7 +41,12 @@ impl<'a> File<'a> {
         std::iter::once(self.written()).chain(resolved)
     }
 
-    /// Whether something is there before the call runs.
+    /// Whether it is on another machine, in a container, or in a folder that is not known.
+    pub fn is_unseen(&self) -> bool {
+        self.path.kind == FileKind::Unseen
+    }
+
+    /// Whether something is there before the call runs. An unseen file is taken to be.
     pub fn exists(&self) -> bool {
         self.path.kind != FileKind::Missing
     }
@@ -55,10 +56,14 @@ impl<'a> File<'a> {
         self.path.kind == FileKind::Directory
     }
 
+    /// Whether a symbolic link is there, and the call does not follow it.
+    pub fn is_link(&self) -> bool {
+        self.path.kind == FileKind::Link
+    }
+
     /// Whether it is in a temporary folder. Home and the project are never scratch, wherever they are.
     pub fn is_scratch(&self) -> bool {
-        let mut kept = self.event.project().into_iter().chain([self.event.home()]);
-        self.surely_matches(SCRATCH) && !kept.any(|folder| self.is_within(&folder))
+        self.forms().all(|form| self.event.is_scratch(form))
     }
 
     /// Whether either form is `folder` or lies below it.
@@ -71,120 +76,54 @@ impl<'a> File<'a> {
         self.forms().find_map(|base| below(path, base))
     }
 
-    /// Whether either form matches a glob. [`Glob`] gives the syntax.
+    /// Whether either form matches a glob. [`Glob`](crate::Glob) gives the syntax.
     pub fn matches(&self, glob: &str) -> bool {
-        self.forms().any(|form| self.form_matches(form, glob))
+        self.forms().any(|form| self.anchors().matches(glob, form))
     }
 
     /// Whether both forms match a glob.
     pub fn surely_matches(&self, glob: &str) -> bool {
-        self.forms().all(|form| self.form_matches(form, glob))
+        self.forms().all(|form| self.anchors().matches(glob, form))
     }
 
-    fn form_matches(&self, form: &str, glob: &str) -> bool {
-        let (form, glob) = (form.to_ascii_lowercase(), glob.to_ascii_lowercase());
-        let glob = if glob.ends_with('/') { glob + "**" } else { glob };
-        let under = |folder: File, glob: &str| {
-            folder.rest_of(&form).is_some_and(|rest| fast_glob::glob_match(glob, rest))
-        };
-        if let Some(glob) = glob.strip_prefix("~/") {
-            under(self.event.home(), glob)
-        } else if glob.starts_with('/') || glob.starts_with("**/") {
-            fast_glob::glob_match(&glob, &form)
-        } else if !glob.contains('/') {
-            form.rsplit('/').next().is_some_and(|name| fast_glob::glob_match(&glob, name))
-        } else {
-            let glob = glob.trim_start_matches("./");
-            match self.event.project() {
-                Some(project) => under(project, glob),
-                None => fast_glob::glob_match(format!("**/{glob}"), &form),
-            }
+    /// Whether the name of either form says that the file holds credentials.
+    pub fn secrecy(&self) -> Option<Secrecy> {
+        self.forms().filter_map(|form| self.event.secrecy(form)).max()
+    }
+
+    /// The file's bytes, or why they cannot be had. It needs a `read:GLOB` capability that matches.
+    pub fn contents(&self) -> Result<Vec<u8>, String> {
+        cfg_select! {
+            target_family = "wasm" => crate::__private::imports::files::read(self.written()),
+            _ => self.event.host.read(self.written()),
         }
     }
 }
 
-/// The rest of `path` after the folder `base`, which is empty if they are the same.
-fn below<'p>(path: &'p str, base: &str) -> Option<&'p str> {
-    let base = base.trim_end_matches('/');
-    let (start, rest) = path.split_at_checked(base.len())?;
-    let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
-    start.eq_ignore_ascii_case(base).then_some(rest)
+fn both(path: &Path) -> [&str; 2] {
+    [&path.written, &path.resolved]
+}
+
+impl Named for File<'_> {
+    fn names(&self) -> [&str; 2] {
+        both(self.path)
+    }
+
+    fn anchors(&self) -> Anchors<'_> {
+        let view = &self.event.view;
+        Anchors { home: both(&view.home), project: view.project.as_ref().map(both) }
+    }
 }
 
 impl fmt::Display for File<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let inside = |folder: File| folder.rest_of(self.written()).filter(|s| !s.is_empty());
-        match (self.event.project().and_then(inside), inside(self.event.home())) {
-            (Some(rest), _) => f.write_str(rest),
-            (None, Some(rest)) => write!(f, "~/{rest}"),
-            (None, None) => f.write_str(self.written()),
-        }
+        f.write_str(&self.event.shorten(self.written()))
     }
 }
 
 impl fmt::Debug for File<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.path.fmt(f)
-    }
-}
-
-/// A glob in a policy's settings. A malformed one fails the settings check.
-///
-/// `*`, `?`, `[a-z]` and `{a,b}` match within one name, and `**` matches any number of folders.
-///
-/// | Glob | Matches |
-/// |---|---|
-/// | `*.pem` | with no slash, a file's name, anywhere |
-/// | `db/*.sql` | from the project's root, or from any folder if there is no project |
-/// | `docs/` | the same as `docs/**` |
-/// | `**/fixtures/*` | from any folder |
-/// | `~/notes/**` | from home |
-/// | `/etc/**` | from `/` |
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Glob(String);
-
-impl Glob {
-    /// Whether it matches the file or, as in `.gitignore`, a folder that the file is in.
-    pub fn covers(&self, file: &File) -> bool {
-        let glob = self.trim_end_matches('/');
-        let anywhere = if self.contains('/') { "" } else { "./**/" };
-        file.matches(self) || file.matches(&format!("{anywhere}{glob}/**"))
-    }
-
-    /// Whether it names this folder on the way to its files, as `db/*/x.sql` names `db` and `db/a`.
-    pub fn leads_through(&self, folder: &File) -> bool {
-        let starts = self.match_indices('/').map(|(end, _)| &self[..end]);
-        let mut named =
-            starts.filter(|start| !start.ends_with("**") && !["", ".", "~"].contains(start));
-        named.any(|start| {
-            if start.contains('/') {
-                folder.matches(start)
-            } else {
-                folder.matches(&format!("./{start}"))
-            }
-        })
-    }
-}
-
-impl TryFrom<String> for Glob {
-    type Error = String;
-
-    fn try_from(glob: String) -> Result<Self, String> {
-        match fast_glob::validate(&glob) {
-            Ok(()) if glob.is_empty() => Err("an empty glob matches nothing".into()),
-            Ok(()) if glob.starts_with('!') => Err(format!("`{glob}`: a glob cannot be negated")),
-            Ok(()) => Ok(Self(glob)),
-            Err(error) => Err(format!("`{glob}` is not a valid glob: {error}")),
-        }
-    }
-}
-
-impl Deref for Glob {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
     }
 }
 

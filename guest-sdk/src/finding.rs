@@ -1,6 +1,6 @@
 //! A policy's objections.
 
-use crate::{Finding, Severity};
+use crate::{Finding, Severity, Subject};
 
 impl Finding {
     /// Refuses the call. The reason should tell the model what to do instead.
@@ -20,6 +20,12 @@ impl Finding {
 
     /// A finding whose severity is decided at run time.
     pub fn new(severity: Severity, rule: &str, reason: impl Into<String>) -> Self {
-        Self { rule: rule.into(), severity, reason: reason.into() }
+        Self { rule: rule.into(), severity, reason: reason.into(), action: None }
+    }
+
+    /// Names the action that it is about, so that the user can make an exception for that alone.
+    #[must_use]
+    pub fn about(self, action: &impl Subject) -> Self {
+        Self { action: Some(action.index()), ..self }
     }
 }

@@ -23,17 +23,21 @@
 pub mod __private;
 mod action;
 mod event;
+pub mod facts;
 mod file;
 mod finding;
+mod run;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
 pub use __private::bindings::hookcage::policy::types::{
-    EventKind, Extent, Finding, McpCall, Severity, Unresolved, Word, WriteMode,
+    EventKind, Extent, Finding, McpCall, Origin, Severity, Unresolved, Word, WriteMode,
 };
-pub use action::{Action, Delete, Input, Run, Unknown, Write};
+pub use action::{Action, Delete, Permissions, Query, Read, Subject, Unknown, Write};
 pub use event::Event;
-pub use file::{File, Glob};
+pub use file::File;
+pub use hookcage_credentials::files::Secrecy;
+pub use hookcage_matching::{Glob, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.
 ///
 /// The function takes `&Event` and returns `Vec<Finding>`. A second parameter, a reference to any
@@ -45,10 +49,12 @@ pub use file::{File, Glob};
 /// | `name = "…"` | Required. Lower-case letters, digits and hyphens. |
 /// | `on = "pre-tool"` | Required. The [`EventKind`]s to run on, in kebab case. |
 /// | `actions = ["write"]` | Run only if the call has one of these [`Action`]s. |
-/// | `programs = ["git"]` | Run only if the call starts one of these, or has one of `actions`. |
+/// | `programs = ["git"]` | Run only if the call starts a program that one of these globs matches, or has one of `actions`. |
 /// | `tools = ["Skill"]` | Run only for these tools. |
 /// | `capabilities = […]` | What the policy asks the user to grant. |
 /// | `rule("id", "description")` | One of its rules. Repeat it for each. |
+/// | `setting("key", "description")` | One of its settings. Repeat it for each. |
 ///
 /// Each list can also be one string.
 pub use hookcage_sdk_macros::policy;
+pub use run::{Args, Input, Run};

@@ -16,7 +16,7 @@ pub mod bindings {
 
 pub use bindings::export;
 pub use bindings::exports::hookcage::policy::guard::{Event as View, Guest};
-pub(crate) use bindings::hookcage::policy::types;
+pub(crate) use bindings::hookcage::policy::{self as imports, types};
 
 /// The settings of a policy that takes none.
 #[derive(Deserialize)]

@@ -3,9 +3,13 @@
 //! Home is [`HOME`]. The project and working directory are [`PROJECT`], and relative paths start
 //! there.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use crate::__private::View;
 use crate::__private::types::{self, Action, FileKind, Path};
-use crate::{Event, EventKind, Extent, Word, WriteMode};
+use crate::facts::KubeContext;
+use crate::{Event, EventKind, Extent, McpCall, Word, WriteMode};
 
 /// The home directory of every test event.
 pub const HOME: &str = "/home/dev";
@@ -13,11 +17,42 @@ pub const HOME: &str = "/home/dev";
 /// The project of every test event.
 pub const PROJECT: &str = "/home/dev/app";
 
-/// Stands in for the host's `payload` interface.
+/// Stands in for the host's interfaces.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Payload {
+pub(crate) struct Host {
     pub json: String,
     pub texts: Vec<String>,
+    pub files: Vec<(String, String)>,
+    pub facts: Facts,
+    pub replacements: RefCell<Vec<Replacement>>,
+}
+
+impl Host {
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        let found = self.files.iter().find(|(name, _)| name == path);
+        found.map(|(_, text)| text.clone().into()).ok_or_else(|| "it does not exist".into())
+    }
+}
+
+/// What [`Event::facts`] answers, whichever folder it is asked about. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "each is named after the method that returns it")]
+pub struct Facts {
+    pub git_branch: Option<String>,
+    pub git_modified: Vec<String>,
+    pub git_untracked: Vec<String>,
+    pub kube_context: Option<KubeContext>,
+    pub terraform_workspace: Option<String>,
+    pub own_files: Vec<String>,
+    pub registered_in: Vec<String>,
+}
+
+/// The arguments of one call of [`Event::replace_output`].
+pub type Replacement = (String, Range<usize>, String);
+
+/// The changes that a policy has made to the event's output.
+pub fn replacements(event: &Event) -> Vec<Replacement> {
+    event.host.replacements.borrow().clone()
 }
 
 /// Starts an event for a tool that is about to run.
@@ -27,17 +62,15 @@ pub fn pre_tool() -> Builder {
 
 /// Starts an event of any kind.
 pub fn event(kind: EventKind) -> Builder {
-    let folder = |path: &str| Path {
-        written: path.into(),
-        resolved: path.into(),
-        kind: FileKind::Directory,
-    };
     let event = Event::new(View {
         kind,
         session: None,
         subagent: None,
         tool: None,
         prompt: None,
+        output: None,
+        command: None,
+        arguments: None,
         cwd: PROJECT.into(),
         home: folder(HOME),
         project: Some(folder(PROJECT)),
@@ -63,7 +96,7 @@ impl Builder {
 
     /// Sets what [`Event::json`] returns.
     pub fn json(mut self, json: &str) -> Self {
-        self.event.payload.json = json.into();
+        self.event.host.json = json.into();
         self
     }
 
@@ -79,20 +112,80 @@ impl Builder {
         self
     }
 
-    /// Adds starting a program.
+    /// Sets the text of a shell command. It adds no action.
+    pub fn command(mut self, text: &str) -> Self {
+        self.event.view.command = self.text(text);
+        self
+    }
+
+    /// Sets what the tool returned.
+    pub fn output(mut self, text: &str) -> Self {
+        self.event.view.output = self.text(text);
+        self
+    }
+
+    /// Sets what [`Event::facts`] answers.
+    pub fn facts(mut self, facts: Facts) -> Self {
+        self.event.host.facts = facts;
+        self
+    }
+
+    /// Sets what [`File::contents`](crate::File::contents) returns for a path.
+    pub fn file(mut self, path: &str, text: &str) -> Self {
+        self.event.host.files.push((absolute(path), text.into()));
+        self
+    }
+
+    /// Adds starting a program, which may be named with its folder.
     pub fn run(self, program: &str, args: &[&str]) -> Self {
+        let (folder, program) = program.split_at(program.rfind('/').map_or(0, |index| index + 1));
         self.add(Action::Run(types::Run {
             program: program.into(),
-            args: args.iter().map(|&text| Word { text: text.into(), known: true }).collect(),
+            folder: folder.into(),
+            args: args.iter().copied().map(word).collect(),
+            environment: Vec::new(),
             directory: Some(PROJECT.into()),
+            host: None,
             input: types::Input::Inherited,
         }))
     }
 
-    /// Adds reading a file.
+    /// Exports a variable to the program that was added last.
+    pub fn variable(self, name: &str, value: &str) -> Self {
+        self.with_run(|run| run.environment.push((name.into(), word(value))))
+    }
+
+    /// Gives text on standard input to the program that was added last.
+    pub fn input(mut self, text: &str) -> Self {
+        let input = self.text(text).map_or(types::Input::Unknown, types::Input::Text);
+        self.with_run(|run| run.input = input)
+    }
+
+    /// Sets the working directory of the program that was added last.
+    pub fn directory(self, path: &str) -> Self {
+        self.with_run(|run| run.directory = Some(absolute(path)))
+    }
+
+    /// Moves the program that was added last to another machine or a container.
+    pub fn host(self, name: &str) -> Self {
+        self.with_run(|run| run.host = Some(name.into()))
+    }
+
+    /// Adds calling a tool of an MCP server, with its arguments as a JSON object.
+    pub fn mcp(mut self, server: &str, tool: &str, arguments: &str) -> Self {
+        self.event.view.arguments = self.text(arguments);
+        self.add(Action::Mcp(McpCall { server: server.into(), tool: tool.into() }))
+    }
+
+    /// Adds a statement that inline code sends to a database.
+    pub fn query(self, text: &str) -> Self {
+        self.add(Action::Query(text.into()))
+    }
+
+    /// Adds reading a file and showing it to the model.
     pub fn read(self, path: &str) -> Self {
         let path = self.path(path, FileKind::File);
-        self.add(Action::Read(path))
+        self.add(Action::Read(types::Read { path, shown: true, sent: false, copies: Vec::new() }))
     }
 
     /// Adds writing a file that does not exist yet.
@@ -136,8 +229,16 @@ impl Builder {
         self
     }
 
+    fn with_run(mut self, change: impl FnOnce(&mut types::Run)) -> Self {
+        match self.event.view.actions.last_mut() {
+            Some(Action::Run(run)) => change(run),
+            _ => panic!("call `run` first"),
+        }
+        self
+    }
+
     fn text(&mut self, text: &str) -> Option<u32> {
-        let texts = &mut self.event.payload.texts;
+        let texts = &mut self.event.host.texts;
         texts.push(text.into());
         Some(texts.len() as u32 - 1)
     }
@@ -150,6 +251,14 @@ impl Builder {
     }
 }
 
+pub(crate) fn folder(path: &str) -> Path {
+    Path { written: path.into(), resolved: path.into(), kind: FileKind::Directory }
+}
+
 fn absolute(path: &str) -> String {
     if path.starts_with('/') { path.into() } else { format!("{PROJECT}/{path}") }
+}
+
+fn word(text: &str) -> Word {
+    Word { text: text.into(), known: true }
 }

@@ -1,6 +1,7 @@
 //! The adapters. Each decodes an agent's events, encodes its replies, and registers the hook.
 
 pub mod claude;
+mod mcp;
 
 /// The agents that hookcage can guard.
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]

@@ -3,6 +3,8 @@
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::EventKind;
 
+use crate::output::Output;
+
 /// The largest event, in bytes.
 pub const MAX_EVENT: usize = 64 << 20;
 
@@ -16,9 +18,19 @@ pub struct Call {
     pub subagent: Option<String>,
     pub tool: Option<String>,
     pub prompt: Option<Text>,
+    /// An MCP call's arguments.
+    pub arguments: Option<Text>,
+    pub output: Option<Output>,
     /// Absolute.
     pub cwd: String,
     /// The folder where the agent's session started. Absolute.
     pub start: String,
     pub operations: Vec<Operation>,
+}
+
+impl Call {
+    /// What the model gets in place of the tool's output if this call cannot be judged.
+    pub fn withheld(&self) -> Option<serde_json::Value> {
+        self.output.clone().filter(|_| self.kind == EventKind::PostTool).map(Output::withheld)
+    }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use hookcage_actions::LastLink;
+
 use tempfile::NamedTempFile;
 
 use crate::machine;
@@ -65,7 +65,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     let write = || -> Result<()> {
         let absolute = std::path::absolute(path)?;
         let absolute = absolute.to_str().context("its path is not UTF-8")?;
-        let target = hookcage_actions::resolve(&machine::Disk, absolute, LastLink::Follow).resolved;
+        let target = machine::Disk::default().locate(absolute).resolved;
         let target = Path::new(&target);
         if fs::read(target).is_ok_and(|existing| existing == contents) {
             return Ok(());

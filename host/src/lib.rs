@@ -8,15 +8,18 @@ mod cache;
 mod call;
 mod cli;
 mod commands;
+mod facts;
 mod failsafe;
 mod files;
 mod home;
 mod judge;
 mod machine;
+mod output;
 mod plan;
 mod sandbox;
 mod supply;
 mod terminal;
+mod tuning;
 mod verdict;
 
 pub use cli::main;

@@ -1,27 +1,36 @@
 //! The real file system, as the action analysis sees it.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use hookcage_actions::{Entry, LastLink, Machine, resolve};
 use hookcage_contract::{self as contract, FileKind};
+use hookcage_matching::Anchors;
 
-pub struct Disk;
+/// It remembers what it has seen, since most paths share their start.
+#[derive(Default)]
+pub struct Disk(RefCell<BTreeMap<String, Entry>>);
+
+fn look_at(path: &str) -> Entry {
+    Entry::Plain(match fs::symlink_metadata(path) {
+        Ok(found)
+            if found.is_symlink()
+                && let Ok(target) = fs::read_link(path) =>
+        {
+            return Entry::Link(target.to_string_lossy().into_owned());
+        }
+        Ok(found) if found.is_dir() => FileKind::Directory,
+        Ok(found) if found.is_file() => FileKind::File,
+        Ok(_) => FileKind::Other,
+        Err(_) => FileKind::Missing,
+    })
+}
 
 impl Machine for Disk {
     fn entry(&self, path: &str) -> Entry {
-        Entry::Plain(match fs::symlink_metadata(path) {
-            Ok(found)
-                if found.is_symlink()
-                    && let Ok(target) = fs::read_link(path) =>
-            {
-                return Entry::Link(target.to_string_lossy().into_owned());
-            }
-            Ok(found) if found.is_dir() => FileKind::Directory,
-            Ok(found) if found.is_file() => FileKind::File,
-            Ok(_) => FileKind::Other,
-            Err(_) => FileKind::Missing,
-        })
+        self.0.borrow_mut().entry(path.into()).or_insert_with(|| look_at(path)).clone()
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
@@ -30,27 +39,37 @@ impl Machine for Disk {
     }
 }
 
-/// An absolute path in both its forms.
-pub fn locate(path: &str) -> contract::Path {
-    resolve(&Disk, path, LastLink::Follow)
+pub fn names(path: &contract::Path) -> [&str; 2] {
+    [&path.written, &path.resolved]
 }
 
-/// The repository around `start`, or else `start` itself. Home and the folders above it are never
-/// a project, even if home is a repository of dotfiles.
-pub fn project(start: &str, home: &contract::Path) -> Option<contract::Path> {
-    let start = locate(start);
-    let holds_home = |folder: &Path| {
-        [&home.written, &home.resolved].iter().any(|home| Path::new(home).starts_with(folder))
-    };
-    if holds_home(Path::new(&start.resolved)) {
-        return None;
+pub fn anchors<'a>(home: &'a contract::Path, project: Option<&'a contract::Path>) -> Anchors<'a> {
+    Anchors { home: names(home), project: project.map(names) }
+}
+
+impl Disk {
+    /// An absolute path in both its forms.
+    pub fn locate(&self, path: &str) -> contract::Path {
+        resolve(self, path, LastLink::Follow)
     }
-    let root = [&start.written, &start.resolved].into_iter().find_map(|form| {
-        let mut folders = Path::new(form).ancestors().take_while(|folder| !holds_home(folder));
-        folders.find(|folder| folder.join(".git").exists())?.to_str()
-    });
-    match root {
-        Some(root) if root != start.written => Some(locate(root)),
-        _ => Some(start),
+
+    /// The repository around `start`, or else `start` itself. Home and the folders above it are never
+    /// a project, even if home is a repository of dotfiles.
+    pub fn project(&self, start: &str, home: &contract::Path) -> Option<contract::Path> {
+        let start = self.locate(start);
+        let holds_home = |folder: &Path| {
+            [&home.written, &home.resolved].iter().any(|home| Path::new(home).starts_with(folder))
+        };
+        if holds_home(Path::new(&start.resolved)) {
+            return None;
+        }
+        let root = [&start.written, &start.resolved].into_iter().find_map(|form| {
+            let mut folders = Path::new(form).ancestors().take_while(|folder| !holds_home(folder));
+            folders.find(|folder| folder.join(".git").exists())?.to_str()
+        });
+        match root {
+            Some(root) if root != start.written => Some(self.locate(root)),
+            _ => Some(start),
+        }
     }
 }

@@ -12,12 +12,14 @@ use anyhow::{Result, anyhow};
 pub use build::Workshop;
 use hookcage_contract::{Event, EventKind};
 use hookcage_manifest::Wants;
+use hookcage_matching::Glob;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Stamp};
 use crate::home::Home;
 use crate::sandbox::{Program, Sandbox};
 use crate::supply::Links;
+use crate::tuning::Tuning;
 
 /// The plan's name in the cache. It needs no format version, since it depends on the binary's stamp.
 const FILE: &str = "plan";
@@ -25,9 +27,20 @@ const FILE: &str = "plan";
 /// A policy that is to be run, or the reason why it cannot be.
 pub struct Step {
     pub name: String,
+    pub setup: Setup,
+    pub program: Result<Program, String>,
+}
+
+/// What the user's config says of a policy.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Setup {
     /// A JSON object.
     pub settings: String,
-    pub program: Result<Program, String>,
+    /// The files that it may read.
+    pub readable: Vec<Glob>,
+    /// Whether it may change a tool's output.
+    pub rewrites: bool,
+    pub tuning: Tuning,
 }
 
 /// Files, each as it was before it was read.
@@ -55,7 +68,7 @@ struct Stored {
 #[derive(Deserialize, Serialize)]
 struct Entry {
     name: String,
-    settings: String,
+    setup: Setup,
     wants: Wants,
     links: Links,
     /// The name of its compiled code in the cache.
@@ -112,9 +125,9 @@ impl Plan {
                 Ok(wanted.map(|(_, step)| step).collect())
             }
             State::Cached(cache, entries) => {
-                let load = |Entry { name, settings, links, code, .. }| {
+                let load = |Entry { name, setup, links, code, .. }| {
                     let code = cache.get(&code)?;
-                    Some(Step { name, settings, program: Ok(sandbox.map(&code, links).ok()?) })
+                    Some(Step { name, setup, program: Ok(sandbox.map(&code, links).ok()?) })
                 };
                 match entries
                     .into_iter()

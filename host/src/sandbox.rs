@@ -1,5 +1,6 @@
 //! Runs a policy in wasmtime, in a fresh instance, under limits, with nothing of the host linked in.
 
+mod capabilities;
 mod compile;
 mod limits;
 mod payload;
@@ -13,19 +14,24 @@ pub use compile::{
     COMPILE_COMMAND, CompileError, Compiled, compile, compile_from_stdin, engine_id,
 };
 use hookcage_contract::{Event, Finding, Policy};
+use hookcage_matching::Glob;
 pub use limits::Fault;
 use limits::Limits;
-pub use payload::Payload;
+pub use payload::{Payload, Places};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Config, Engine, Store};
 
 use crate::cache::Sealed;
+use crate::output::Replacement;
 use crate::supply::Links;
 
 /// What the host keeps for one instance.
 struct Guest {
     limits: Limits,
     payload: Arc<Payload>,
+    /// The files that it may read.
+    readable: Vec<Glob>,
+    replacements: Vec<Replacement>,
     /// Made on the first WASI call.
     wasi: Option<Box<wasi::Context>>,
 }
@@ -80,10 +86,16 @@ pub struct Program {
     links: Links,
 }
 
+/// All that a policy answers.
+pub struct Answer {
+    pub findings: Vec<Finding>,
+    pub replacements: Vec<Replacement>,
+}
+
 impl Program {
     /// The inner error is the policy's objection to its settings.
     pub fn check_settings(&self, settings: &str) -> Result<Result<(), String>, Fault> {
-        self.run(Limits::new(settings.len(), self.links), &Arc::default(), |policy, store| {
+        self.run(Limits::new(settings.len(), self.links), &Arc::default(), &[], |policy, store| {
             policy.hookcage_policy_guard().call_check_settings(store, settings)
         })
     }
@@ -91,34 +103,57 @@ impl Program {
     pub fn evaluate(
         &self,
         settings: &str,
+        readable: &[Glob],
         event: &Event,
         payload: &Arc<Payload>,
-    ) -> Result<Vec<Finding>, Fault> {
+    ) -> Result<Answer, Fault> {
         let limits = Limits::new(
             settings.len() + payload.size() + limits::size_of_actions(event),
             self.links,
         );
-        let findings = self.run(limits, payload, |policy, store| {
-            policy.hookcage_policy_guard().call_evaluate(store, settings, event)
+        let answer = self.run(limits, payload, readable, |policy, store| {
+            let findings =
+                policy.hookcage_policy_guard().call_evaluate(&mut *store, settings, event)?;
+            Ok(Answer {
+                findings,
+                replacements: std::mem::take(&mut store.data_mut().replacements),
+            })
         })?;
-        for finding in &findings {
+        for finding in &answer.findings {
             hookcage_manifest::check_name(&finding.rule).map_err(Fault::BadRule)?;
         }
-        Ok(findings)
+        Ok(answer)
     }
 
     fn run<T>(
         &self,
         limits: Limits,
         payload: &Arc<Payload>,
+        readable: &[Glob],
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Result<T, Fault> {
         let engine = self.component.engine();
-        let mut store = Store::new(engine, Guest { limits, payload: payload.clone(), wasi: None });
+        let guest = Guest {
+            limits,
+            payload: payload.clone(),
+            readable: readable.into(),
+            replacements: Vec::new(),
+            wasi: None,
+        };
+        let mut store = Store::new(engine, guest);
         let run = || {
             let mut linker = Linker::new(engine);
             if self.links.payload {
                 payload::link(&mut linker)?;
+            }
+            if self.links.facts {
+                capabilities::link_facts(&mut linker)?;
+            }
+            if self.links.files {
+                capabilities::link_files(&mut linker)?;
+            }
+            if self.links.rewrite {
+                capabilities::link_rewrite(&mut linker)?;
             }
             if self.links.wasi {
                 wasi::link(&mut linker)?;

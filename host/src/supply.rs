@@ -3,6 +3,7 @@
 //! The hook comes here only when its cached plan is out of date.
 
 mod config;
+pub mod hint;
 mod lock;
 mod module;
 mod scope;

@@ -37,8 +37,11 @@ pub struct Objection {
 #[derive(Debug, Default)]
 pub struct Verdict {
     pub objections: Vec<Objection>,
-    /// Failures that the user is told of, on events where they must not block.
+    /// What only the user is told: failures on events where they must not block, and the findings of
+    /// policies that only observe.
     pub notices: Vec<String>,
+    /// What the model gets in place of the tool's output.
+    pub output: Option<serde_json::Value>,
 }
 
 impl Verdict {
@@ -52,7 +55,7 @@ impl Verdict {
     /// Adds a policy's findings, each once.
     pub fn add(&mut self, policy: &str, findings: Vec<Finding>) {
         let mut seen = BTreeSet::new();
-        for Finding { rule, severity, reason } in findings {
+        for Finding { rule, severity, reason, .. } in findings {
             let severity = match severity {
                 Severity::Warn => Decision::Warn,
                 Severity::Ask => Decision::Ask,
@@ -81,6 +84,19 @@ impl Verdict {
         } else {
             self.notices.push(reason);
         }
+    }
+
+    /// Adds the verdict of another policy.
+    pub fn merge(&mut self, other: Verdict) {
+        self.objections.extend(other.objections);
+        self.notices.extend(other.notices);
+    }
+
+    /// The same, as notices that stop nothing.
+    pub fn observed(self) -> Self {
+        let reasons = self.reasons();
+        let observed = reasons.lines().map(|line| format!("Observed only: {line}"));
+        Self { notices: observed.chain(self.notices).collect(), ..Self::default() }
     }
 
     /// The strictest finding wins.
@@ -117,7 +133,7 @@ mod tests {
     use super::*;
 
     fn finding(severity: Severity, reason: impl Display) -> Finding {
-        Finding { rule: "r".into(), severity, reason: reason.to_string() }
+        Finding { rule: "r".into(), severity, reason: reason.to_string(), action: None }
     }
 
     #[test]

@@ -72,7 +72,7 @@ fn bad_settings_are_refused_when_added_and_when_edited_in() {
     let lab = Lab::bare();
     let before = lab.state();
     for (setting, cause) in [
-        ("protekt=['a']", "unknown field `protekt`, expected `protect`"),
+        ("protekt=['a']", "the nearest is `protect`"),
         ("protect=7", "expected a sequence"),
         ("protect=['[a']", "not a valid glob"),
     ] {
@@ -97,7 +97,7 @@ fn a_lost_config_does_not_quietly_drop_a_policy() {
 
 #[test]
 fn a_linked_config_is_written_through_the_link() {
-    let lab = Lab::new();
+    let lab = Lab::standard();
     lab.write("~/dotfiles/hookcage.toml", COMMENTED);
     lab.link(CONFIG, "../../dotfiles/hookcage.toml");
     lab.run(&["add", "std:destructive", "--yes"]).exits(0);

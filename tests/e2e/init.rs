@@ -193,7 +193,7 @@ fn new_settings_respect_the_umask() {
 fn init_does_not_register_a_hook_that_would_refuse_everything() {
     let lab = Lab::new();
     lab.write(CONFIG, "version = 1\n[policies.a]\nsource = 'std:a'\n");
-    lab.run(&["init"]).exits(1).says("no standard policy `a`");
+    lab.run(&["init"]).exits(1).says("unknown standard policy `a`");
     assert!(!lab.path(SETTINGS).exists());
 }
 

@@ -55,10 +55,10 @@ fn a_policy_goes_from_a_file_to_a_verdict_and_out_again() {
 fn a_standard_policy_can_be_removed_and_added_back() {
     let lab = Lab::new();
     lab.run(&["remove", "paths"]).exits(0);
-    lab.bash("touch .env").is_silent();
+    lab.bash("echo >> .env").is_silent();
     lab.run(&["add", "std:paths", "--yes"]).exits(0);
-    lab.bash("touch .env").denies("paths/env-file");
-    lab.run(&["add", "std:pths", "--yes"]).exits(1).says("this hookcage has destructive, paths");
+    lab.bash("echo >> .env").denies("paths/env-file");
+    lab.run(&["add", "std:pths", "--yes"]).exits(1).says("the nearest is `paths`");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn what_is_not_a_policy_is_refused_by_name() {
     let lab = Lab::bare();
     lab.keygen("key", "ed25519");
     let good = policy("a", "", "");
-    let facts = r#"(import "hookcage:policy/facts@0.1.0" "get" (func (param i32 i32 i32)))"#;
+    let facts = r#"(import "hookcage:policy/facts@0.1.0" "git-branch" (func (param i32 i32 i32)))"#;
     let mut listener = manifest("a");
     listener["wants"]["events"] = json!(["prompt"]);
     let before = lab.state();
@@ -134,7 +134,7 @@ fn a_module_cannot_take_anothers_name() {
     add_as("mine").exits(1).says("another signer");
     add_as("theirs").exits(1).says("another signer");
     lab.run(&["verify"]).exits(0);
-    lab.bash("touch .env").denies("paths/env-file");
+    lab.bash("echo >> .env").denies("paths/env-file");
 }
 
 #[test]

@@ -5,6 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rand::SeedableRng;
+use rand::distr::{Alphanumeric, SampleString};
+use rand::rngs::SmallRng;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -16,6 +19,23 @@ pub const SIGNERS: &str = "~/.config/hookcage/allowed_signers";
 pub const SETTINGS: &str = "~/.claude/settings.json";
 pub const STORE: &str = "~/.local/share/hookcage/store";
 pub const CACHE: &str = "~/.local/share/hookcage/cache";
+
+const TWO_POLICIES: &str = r#"version = 1
+
+[policies.destructive]
+source = "std:destructive"
+grant = ["facts"]
+
+[policies.paths]
+source = "std:paths"
+"#;
+
+pub const MARKER: &str = concat!("[REDACTED by hookcage: ", "github-token]");
+
+/// A key-shaped string that opens nothing.
+pub fn key() -> String {
+    format!("ghp_{}", Alphanumeric.sample_string(&mut SmallRng::seed_from_u64(1), 36))
+}
 
 /// A path in the checkout.
 pub fn repository(path: &str) -> PathBuf {
@@ -33,7 +53,8 @@ pub struct Lab {
 }
 
 impl Lab {
-    pub fn new() -> Self {
+    /// A lab with no config, so that all the standard policies are on.
+    pub fn standard() -> Self {
         let root = TempDir::new().unwrap();
         let home = root.path().canonicalize().unwrap().join("dev");
         let project = home.join("app");
@@ -41,9 +62,16 @@ impl Lab {
         Self { _root: root, home, project }
     }
 
-    /// A lab with no standard policy on, which saves compiling them.
+    /// A lab with only `destructive` and `paths` on, which saves compiling the others.
+    pub fn new() -> Self {
+        let lab = Self::standard();
+        lab.write(CONFIG, TWO_POLICIES);
+        lab
+    }
+
+    /// A lab with no policy on.
     pub fn bare() -> Self {
-        let lab = Self::new();
+        let lab = Self::standard();
         lab.write(CONFIG, "version = 1\n");
         lab
     }
@@ -93,6 +121,22 @@ impl Lab {
 
     pub fn bash(&self, command: &str) -> Outcome {
         self.hook(&[], tool_event("Bash", json!({"command": command})))
+    }
+
+    pub fn git(&self, args: &str) {
+        let identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"];
+        Outcome::of(
+            self.command("git").env("PATH", env!("PATH")).args(identity).args(args.split(' ')),
+            b"",
+        )
+        .exits(0);
+    }
+
+    /// Makes the project a real repository, with all that is in it committed.
+    pub fn commit_all(&self) {
+        ["init -q -b main", "add -A", "commit -q -m start"]
+            .into_iter()
+            .for_each(|args| self.git(args));
     }
 
     /// Makes the key `name` and `name.pub` in the project.

@@ -19,6 +19,9 @@ const SHAREABLE_WORDS: &str = "enc encrypted gpg age sops sealed pub public cert
 const SAMPLE_FOLDERS: &str = "test tests testdata test-data fixtures __fixtures__ __tests__ spec \
     examples templates locales i18n node_modules";
 
+/// Folders in which a folder named `secrets` is a package of code.
+const CODE_FOLDERS: &str = "src pkg internal lib crates packages cmd";
+
 /// What is in `.ssh/` and is no secret.
 const PUBLIC_IN_SSH: &str = "config config.d conf.d known_hosts known_hosts.old authorized_keys \
     allowed_signers";
@@ -58,33 +61,41 @@ pub enum Secrecy {
 pub fn secrecy(path: &str) -> Option<Secrecy> {
     let name = name(path);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let ends_with = |tail: &str| path.strip_suffix(tail).is_some_and(|rest| is_folder_end(rest));
+    let ends_with = |tail: &str| path.strip_suffix(tail).is_some_and(is_folder_end);
     let is_login = |login: &str| ends_with(login) || path.contains(&format!("/{login}/"));
     if path.split('/').any(|part| part == ".ssh") {
-        let is_public = extension == "pub" || path.split('/').any(|part| listed(PUBLIC_IN_SSH, part));
+        let is_public =
+            extension == "pub" || path.split('/').any(|part| listed(PUBLIC_IN_SSH, part));
         return (!is_public).then_some(Secrecy::Certain);
     }
-    if is_source(name) || is_template(name) || words(name).any(|word| listed(SHAREABLE_WORDS, word)) {
+    if is_source(name) || is_template(name) || words(name).any(|word| listed(SHAREABLE_WORDS, word))
+    {
         return None;
     }
     let is_sample = path.split('/').any(|part| listed(SAMPLE_FOLDERS, part));
-    let is_ssh_key = ["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"].iter().any(|key| name.starts_with(key));
-    let is_hidden_or_system = path.starts_with(['/', '~', '.']) || path.contains("/.") || extension == "key";
+    let is_ssh_key =
+        ["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"].iter().any(|key| name.starts_with(key));
+    let is_hidden_or_system =
+        path.starts_with(['/', '~', '.']) || path.contains("/.") || extension == "key";
     let is_certain = is_env_file(name) && !path.contains("fixtures") && !path.contains("testdata")
         || name == ".dev.vars"
         || is_ssh_key && !is_sample
-        || is_hidden_or_system && LOGINS.split(' ').any(|login| path.contains(login) && is_login(login))
+        || is_hidden_or_system
+            && LOGINS.split(' ').any(|login| path.contains(login) && is_login(login))
         || path.strip_prefix("~/").is_some_and(|rest| listed(LOGINS_IN_HOME, rest))
         || path.starts_with("/proc/") && name == "environ"
         || path.starts_with("/etc/ssh/") && name.ends_with("_key");
     let is_data = listed("json yaml yml toml ini properties tfvars", extension);
-    let is_likely = listed("env key pem p12 p8 pfx jks keystore ppk kdbx tfstate kubeconfig", extension)
-        && !listed("debug.keystore go.env", name)
-        && !path.starts_with("/etc/ssl/certs/")
-        || listed("kubeconfig terraform.tfstate.backup", name)
-        || name == "login data"
-        || is_data && is_named_for_secrets(name)
-        || is_in_secrets_folder(path);
+    let is_likely =
+        listed("env key pem p12 p8 pfx jks keystore ppk kdbx tfstate kubeconfig", extension)
+            && !listed("debug.keystore go.env", name)
+            && !path.starts_with("/etc/ssl/certs/")
+            || listed("kubeconfig terraform.tfstate.backup", name)
+            || name == "login data"
+            || is_data && is_named_for_secrets(name)
+            || is_in_secrets_folder(path)
+                && !(extension.is_empty()
+                    && path.split('/').any(|part| listed(CODE_FOLDERS, part)));
     match is_certain {
         true => Some(Secrecy::Certain),
         false => (is_likely && !is_sample).then_some(Secrecy::Likely),
@@ -97,11 +108,19 @@ fn is_folder_end(text: &str) -> bool {
 
 fn is_named_for_secrets(name: &str) -> bool {
     let stem = name.trim_start_matches('.').split('.').next().unwrap_or_default();
-    let parts = ["service-account-key", "service_account", "serviceaccountkey", "client_secret", "adminsdk"];
+    let parts = [
+        "service-account-key",
+        "service_account",
+        "serviceaccountkey",
+        "client_secret",
+        "adminsdk",
+    ];
     listed("secrets kubeconfig", stem)
         || stem.ends_with("credentials")
         || name.ends_with(".json")
-            && (stem.ends_with("-key") || stem.contains("service-account") || parts.iter().any(|part| stem.contains(part)))
+            && (stem.ends_with("-key")
+                || stem.contains("service-account")
+                || parts.iter().any(|part| stem.contains(part)))
 }
 
 /// The last part of a path.
@@ -112,7 +131,8 @@ pub fn name(path: &str) -> &str {
 /// Whether a name is that of `.env` or a variant of it, other than a template.
 pub fn is_env_file(name: &str) -> bool {
     name.strip_prefix(".env").is_some_and(|rest| {
-        rest.is_empty() || rest.starts_with(['.', '-', '_']) && !is_source(name) && !is_template(name)
+        rest.is_empty()
+            || rest.starts_with(['.', '-', '_']) && !is_source(name) && !is_template(name)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Turns the macro's arguments into a manifest.
 
-use hookcage_manifest::{FORMAT, Manifest, Rule};
+use hookcage_manifest::{Described, FORMAT, Manifest};
 use proc_macro2::{Span, TokenStream};
 use serde::de::DeserializeOwned;
 use syn::meta::ParseNestedMeta;
@@ -8,7 +8,7 @@ use syn::parse::{Parse, Parser};
 use syn::{Error, LitStr, Result, Token, bracketed, parenthesized, token};
 
 const EXPECTED: &str =
-    "expected `name`, `on`, `tools`, `actions`, `programs`, `capabilities` or `rule`";
+    "expected `name`, `on`, `tools`, `actions`, `programs`, `capabilities`, `rule` or `setting`";
 
 pub fn parse(arguments: TokenStream) -> Result<Manifest> {
     let cargo = |name| std::env::var(name).unwrap_or_default();
@@ -26,7 +26,8 @@ pub fn parse(arguments: TokenStream) -> Result<Manifest> {
             "actions" => manifest.wants.actions = list(&meta)?,
             "programs" => manifest.wants.programs = list(&meta)?,
             "capabilities" => manifest.capabilities = list(&meta)?,
-            "rule" => manifest.rules.push(rule(&meta)?),
+            "rule" => manifest.rules.push(described(&meta)?),
+            "setting" => manifest.settings.push(described(&meta)?),
             _ => return Err(meta.error(EXPECTED)),
         }
         Ok(())
@@ -56,12 +57,12 @@ fn list<T: DeserializeOwned>(meta: &ParseNestedMeta) -> Result<Vec<T>> {
 }
 
 /// Parses `("id", "description")`.
-fn rule(meta: &ParseNestedMeta) -> Result<Rule> {
+fn described(meta: &ParseNestedMeta) -> Result<Described> {
     let items;
     parenthesized!(items in meta.input);
     let items = items.parse_terminated(<LitStr as Parse>::parse, Token![,])?;
     match Vec::from_iter(&items)[..] {
-        [id, description] => Ok(Rule { id: id.value(), description: description.value() }),
-        _ => Err(meta.error(r#"expected `rule("id", "description")`"#)),
+        [id, description] => Ok(Described { id: id.value(), description: description.value() }),
+        _ => Err(meta.error(r#"expected `("id", "description")`"#)),
     }
 }

@@ -14,6 +14,15 @@ pub const FORMAT: u32 = 1;
 /// The capability that shows a policy events other than [`EventKind::PreTool`].
 pub const CONVERSATION: &str = "conversation";
 
+/// The capability that shows a policy the git branch, the kube context and the like.
+pub const FACTS: &str = "facts";
+
+/// The capability that lets a policy change a tool's output.
+pub const REWRITE: &str = "rewrite";
+
+/// Starts the capability that lets a policy read the files that a glob matches.
+pub const READ: &str = "read:";
+
 /// The longest name of a policy or rule, in bytes.
 const MAX_NAME: usize = 64;
 
@@ -32,7 +41,10 @@ pub struct Manifest {
     pub description: String,
     /// The rules that its findings name.
     #[serde(default)]
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Described>,
+    /// The keys of its settings.
+    #[serde(default)]
+    pub settings: Vec<Described>,
     /// The calls that it is run on.
     pub wants: Wants,
     /// The capabilities that it asks for.
@@ -40,13 +52,13 @@ pub struct Manifest {
     pub capabilities: Vec<String>,
 }
 
-/// One rule of a policy.
+/// One rule or setting of a policy.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
-    /// The part of a finding's id after the slash.
+pub struct Described {
+    /// The part of a finding's id after the slash, or the setting's key.
     pub id: String,
-    /// One sentence on what the rule objects to.
+    /// One sentence on what the rule objects to, or on what the setting does.
     pub description: String,
 }
 
@@ -60,7 +72,7 @@ pub struct Wants {
     pub tools: Vec<String>,
     /// The call must have an action of one of these kinds, or run one of `programs`.
     pub actions: Vec<ActionKind>,
-    /// Program names without their folder. These narrow [`ActionKind::Run`].
+    /// Globs of program names without their folder. These narrow [`ActionKind::Run`].
     pub programs: Vec<String>,
 }
 
@@ -92,8 +104,10 @@ pub enum ActionKind {
     Read,
     Write,
     Delete,
+    Permissions,
     Fetch,
     Mcp,
+    Query,
     Unknown,
 }
 

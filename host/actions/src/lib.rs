@@ -11,7 +11,10 @@ mod shell;
 
 use std::ops::Range;
 
-use hookcage_contract::{Action, McpCall, TextId, Unknown, Unresolved, Write, WriteMode};
+use hookcage_contract::{
+    Action, Delete, Extent, FileKind, McpCall, Path, Read, TextId, Unknown, Unresolved, Write,
+    WriteMode,
+};
 pub use machine::{Entry, LastLink, Machine, Surroundings, resolve};
 
 /// What a tool is asked to do, in no agent's dialect.
@@ -19,8 +22,13 @@ pub use machine::{Entry, LastLink, Machine, Surroundings, resolve};
 pub enum Operation {
     /// Run this shell text.
     Shell(String),
-    /// Read this file or search this folder.
-    Read(String),
+    /// Read a file or search a folder.
+    Read {
+        /// The file or folder.
+        path: String,
+        /// Whether the model gets the content, and not only names or counts.
+        shown: bool,
+    },
     /// Create or change a file.
     Write {
         /// The file.
@@ -31,6 +39,13 @@ pub enum Operation {
         new: Option<Text>,
         /// The text that comes out.
         old: Option<Text>,
+    },
+    /// Delete a file or folder.
+    Delete {
+        /// The file or folder.
+        path: String,
+        /// Whether it lives on under another name.
+        moved: bool,
     },
     /// Fetch this URL.
     Fetch(String),
@@ -56,6 +71,10 @@ pub struct Actions {
     pub list: Vec<Action>,
     /// Indexed by [`TextId`].
     pub texts: Vec<Text>,
+    /// For each action, the index of the `run` that brings it about, if one does. It may be short.
+    pub causes: Vec<Option<u32>>,
+    /// The text of the shell command, if there is one.
+    pub command: Option<TextId>,
 }
 
 impl Actions {
@@ -76,15 +95,26 @@ impl Actions {
 
     fn add(&mut self, operation: Operation, around: Surroundings) {
         let action = match operation {
-            Operation::Shell(source) => return shell::analyse(&source, around, self),
-            Operation::Read(path) => Action::Read(around.tool_path(&path)),
+            Operation::Shell(source) => {
+                shell::analyse(&source, around, self);
+                return self.command = Some(self.keep(Text::Plain(source)));
+            }
+            Operation::Read { path, shown } => Action::Read(Read {
+                path: around.tool_path(&path, LastLink::Follow),
+                shown,
+                sent: false,
+                copies: Vec::new(),
+            }),
             Operation::Write { path, mode, new, old } => Action::Write(Write {
-                path: around.tool_path(&path),
+                path: around.tool_path(&path, LastLink::Follow),
                 mode,
                 new_text: new.map(|text| self.keep(text)),
                 old_text: old.map(|text| self.keep(text)),
                 source: None,
             }),
+            Operation::Delete { path, moved } => {
+                Action::Delete(whole(around.tool_path(&path, LastLink::Keep), moved))
+            }
             Operation::Fetch(url) => Action::Fetch(url),
             Operation::Mcp(call) => Action::Mcp(call),
             Operation::UnknownTool(name) => return self.unknown(Unresolved::Tool, name),
@@ -93,6 +123,22 @@ impl Actions {
     }
 
     fn unknown(&mut self, what: Unresolved, text: String) {
-        self.list.push(Action::Unknown(Unknown { what, text, if_unset: None }));
+        self.list.push(Action::Unknown(unknown(what, text)));
     }
+
+    /// Makes `run` the cause of the actions from `start` on that have none yet.
+    fn attribute(&mut self, start: usize, run: u32) {
+        self.causes.resize(self.list.len(), None);
+        self.causes[start..].iter_mut().for_each(|cause| *cause = cause.or(Some(run)));
+    }
+}
+
+/// Taking away whatever is at a path.
+fn whole(path: Path, moved: bool) -> Delete {
+    let is_leaf = matches!(path.kind, FileKind::File | FileKind::Link | FileKind::Other);
+    Delete { path, extent: if is_leaf { Extent::Entry } else { Extent::Tree }, moved }
+}
+
+fn unknown(what: Unresolved, text: String) -> Unknown {
+    Unknown { what, text, if_unset: None, within: None, origin: None }
 }

@@ -51,7 +51,7 @@ impl Surroundings<'_> {
     }
 
     /// A path as a file tool takes it: literal, apart from a leading `~`.
-    pub(crate) fn tool_path(&self, path: &str) -> Path {
+    pub(crate) fn tool_path(&self, path: &str, last_link: LastLink) -> Path {
         let absolute = match path.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => {
                 format!("{}{rest}", self.home)
@@ -59,7 +59,7 @@ impl Surroundings<'_> {
             _ if path.starts_with('/') => path.into(),
             _ => format!("{}/{path}", self.cwd),
         };
-        resolve(self.machine, &absolute, LastLink::Follow)
+        resolve(self.machine, &absolute, last_link)
     }
 }
 

@@ -8,23 +8,29 @@ mod builtins;
 mod conditions;
 mod escapes;
 mod expand;
+mod flow;
 mod lift;
 mod redirect;
 mod scope;
 mod simple;
+mod states;
+mod stream;
 mod targets;
 mod walk;
 mod word;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use brush_parser::ParserOptions;
-use conditions::Existence;
-use hookcage_contract::{Input, Unresolved};
+pub(crate) use flow::Flow;
+use hookcage_contract::Unresolved;
 use lift::Part;
+pub(crate) use scope::Place;
 use scope::Scope;
+pub(crate) use stream::Stream;
 pub(crate) use targets::Change;
-pub(crate) use word::Word;
+pub(crate) use word::{Kind, Word};
 
 use crate::{Actions, Surroundings};
 
@@ -56,49 +62,35 @@ impl Error {
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// What one command passes to the next.
-#[derive(Clone)]
-pub(crate) struct Stream {
-    pub source: Input,
-    /// The content, where it can be told without running anything.
-    pub text: Option<Word>,
-    /// What the last command's exit status tells.
-    tested: Option<Existence>,
-}
-
-impl Stream {
-    pub const INHERITED: Self = Self { source: Input::Inherited, text: None, tested: None };
-    pub const UNKNOWN: Self = Self { source: Input::Unknown, text: None, tested: None };
-    pub const SILENT: Self = Self { source: Input::Unknown, text: Some(Word::EMPTY), tested: None };
-
-    fn new(source: Input, text: Option<Word>) -> Self {
-        Self { source, text, tested: None }
-    }
-
-    /// Adds the output of the next command.
-    fn extend(&mut self, next: Stream) {
-        (self.source, self.tested) = (next.source, next.tested);
-        match (&mut self.text, next.text) {
-            (Some(text), Some(more)) => text.append(&more),
-            (text, _) => *text = None,
-        }
-    }
-}
-
 /// A shell that records what it would do.
 pub(crate) struct Shell<'a> {
     pub around: Surroundings<'a>,
     pub actions: &'a mut Actions,
     scope: Scope,
+    /// The other [states](states) that the shell may be in, after a branch.
+    others: Vec<Scope>,
+    /// What the parts of words that are a command's output carry.
+    flows: Vec<Flow>,
+    /// What the command itself has put into files, by their paths.
+    written: BTreeMap<String, Stream>,
     parts: Vec<Rc<Part>>,
     options: ParserOptions,
     /// The functions being called, innermost last.
-    calls: Vec<String>,
+    calls: Vec<Call>,
+    /// How many pipelines and background jobs the current command is in.
+    forks: usize,
     /// Files that a test has shown to be missing, wherever the current command runs at all.
     absent: Vec<String>,
     depth: usize,
     words_left: usize,
     bytes_left: usize,
+}
+
+/// A function, and how things stood when it was called.
+struct Call {
+    name: String,
+    forks: usize,
+    actions: usize,
 }
 
 /// Adds the actions of `source`. What cannot be followed becomes an unknown action.
@@ -109,14 +101,19 @@ pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions)
         scope: Scope::new(around),
         parts: Vec::new(),
         options: ParserOptions::default(),
+        others: Vec::new(),
+        flows: Vec::new(),
+        written: BTreeMap::new(),
         calls: Vec::new(),
+        forks: 0,
         absent: Vec::new(),
         depth: 0,
         words_left: MAX_WORDS,
         bytes_left: MAX_EXPANSION,
     };
-    if let Err(error) = shell.source(source, &Stream::INHERITED) {
-        shell.actions.unknown(Unresolved::Syntax, error.to_string());
+    match shell.source(source, &Stream::INHERITED) {
+        Ok(output) => shell.show(&output.flow),
+        Err(error) => shell.actions.unknown(Unresolved::Syntax, error.to_string()),
     }
 }
 
@@ -170,9 +167,9 @@ impl Shell<'_> {
 
     /// Runs `body`, then undoes its changes to variables and the working directory.
     pub fn subshell<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outer = self.scope.clone();
+        let outer = (self.scope.clone(), std::mem::take(&mut self.others));
         let result = self.nested(body);
-        self.scope = outer;
+        (self.scope, self.others) = outer;
         result
     }
 

@@ -49,7 +49,7 @@ fn derive(command: &str) -> Actions {
 /// Every action but the runs, with resolved paths.
 fn effects(command: &str) -> String {
     let describe = |action: &Action| match action {
-        Action::Read(path) => Some(format!("read {}", path.resolved)),
+        Action::Read(read) => Some(format!("read {}", read.path.resolved)),
         Action::Write(write) => Some(format!("write {}", write.path.resolved)),
         Action::Delete(delete) => {
             Some(format!("delete {} {:?}", delete.path.resolved, delete.extent))
@@ -137,7 +137,7 @@ fn what_cannot_be_resolved_is_kept_as_unknown() {
         ("curl x | sh", "Program standard input"),
         ("bash build.sh", "Program build.sh"),
         ("p > $OUT", "WriteTarget $OUT"),
-        ("cd $(where); cat a", "ReadTarget $(…)/a"),
+        ("cd $(where); cat a", "ReadTarget $(…)/a, read /$(…)/a"),
         ("git ls-files | xargs rm", "DeleteTarget $(…)"),
         ("p \"a", "Syntax a closing \" is missing"),
     ] {
@@ -147,7 +147,7 @@ fn what_cannot_be_resolved_is_kept_as_unknown() {
 
 #[test]
 fn a_run_knows_its_directory_and_its_input() {
-    let Actions { list, texts } = derive("cd src; a <<<hi | sudo b");
+    let Actions { list, texts, .. } = derive("cd src; a <<<hi | sudo b");
     let runs = list.iter().map(|action| match action {
         Action::Run(run) => (&*run.program, run.directory.as_deref().unwrap(), run.input.clone()),
         other => panic!("{other:?}"),
@@ -159,5 +159,5 @@ fn a_run_knows_its_directory_and_its_input() {
         ("b", "/h/p/src", Input::Pipe(1)),
     ];
     assert_eq!(Vec::from_iter(runs), expected);
-    assert_eq!(texts, [Text::Plain("hi\n".into())]);
+    assert_eq!(texts[0], Text::Plain("hi\n".into()));
 }

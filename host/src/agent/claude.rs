@@ -9,4 +9,4 @@ mod validate;
 pub use decode::decode;
 pub use encode::encode;
 pub use events::Moment;
-pub use register::{DEADLINE, Settings};
+pub use register::{DEADLINE, Settings, is_registered_in};

@@ -70,7 +70,7 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             .iter()
             .map(|[kind, target]| json!({"action": kind, "target": target}))
             .collect();
-        let Verdict { objections, notices } = verdict;
+        let Verdict { objections, notices, .. } = verdict;
         terminal::json(
             &json!({"verdict": decision, "findings": objections, "notices": notices, "actions": actions}),
         )?;
@@ -109,10 +109,26 @@ fn describe(action: &Action) -> [String; 2] {
         if written == resolved { written.clone() } else { format!("{written} -> {resolved}") }
     };
     let (kind, target) = match action {
-        Action::Run(run) => {
-            ("run", run.args.iter().fold(run.program.clone(), |line, word| line + " " + &word.text))
+        Action::Run(run) => (
+            "run",
+            run.to_string()
+                + &run.host.as_ref().map(|host| format!(" (on {host})")).unwrap_or_default(),
+        ),
+        Action::Read(read) => {
+            let fate = if read.sent {
+                " (sent to the network)"
+            } else if read.shown {
+                " (shown)"
+            } else {
+                ""
+            };
+            ("read", place(&read.path) + fate)
         }
-        Action::Read(path) => ("read", place(path)),
+        Action::Permissions(change) => (
+            "permissions",
+            place(&change.path) + if change.recursive { " (and all below it)" } else { "" },
+        ),
+        Action::Query(text) => ("query", text.clone()),
         Action::Write(write) => ("write", place(&write.path)),
         Action::Delete(delete) => {
             let extent = match delete.extent {
@@ -129,6 +145,8 @@ fn describe(action: &Action) -> [String; 2] {
             let what = match unknown.what {
                 Unresolved::Syntax => "syntax",
                 Unresolved::Program => "code",
+                Unresolved::ForkLoop => "fork loop",
+                Unresolved::PermissionsTarget => "file to change the permissions of",
                 Unresolved::Tool => "tool",
                 Unresolved::ReadTarget => "file to read",
                 Unresolved::WriteTarget => "file to write",

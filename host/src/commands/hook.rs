@@ -49,34 +49,36 @@ pub fn main(words: Vec<OsString>) -> ! {
             let moment = Moment::identify(None, on.skip_while(|word| *word != "--on").nth(1));
             let usage = usage.to_string();
             let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
-            failsafe::send(&failure(
-                moment,
-                &format!("{cause}. The user can repair the hook's entry with `hookcage init`."),
-            ))
+            let cause =
+                format!("{cause}. The user can repair the hook's entry with `hookcage init`.");
+            failsafe::send(&Fallback { moment, output: None }.reply(&cause))
         }
     }
 }
 
 pub fn run(args: Args) -> ! {
     let Agent::Claude = args.agent;
-    let mut moment = Moment::identify(None, args.on.as_deref());
-    failsafe::prepare(args.deadline, move |cause| failure(moment, cause));
+    let mut fallback =
+        Fallback { moment: Moment::identify(None, args.on.as_deref()), output: None };
+    fallback.clone().prepare(args.deadline);
     failsafe::arm(args.deadline);
-    match decide(&args, &mut moment) {
-        Ok(verdict) => failsafe::send(&claude::encode(moment, &verdict)),
-        Err(error) => failsafe::send(&failure(moment, &format!("{error:#}."))),
+    match decide(&args, &mut fallback) {
+        Ok(verdict) => failsafe::send(&claude::encode(fallback.moment, &verdict)),
+        Err(error) => failsafe::send(&fallback.reply(&format!("{error:#}."))),
     }
 }
 
-/// Corrects `moment` as soon as the payload has been read.
-fn decide(args: &Args, moment: &mut Moment) -> Result<Verdict> {
-    let (named, call) = files::read_at_most(io::stdin(), MAX_EVENT)
+/// Corrects `fallback` as soon as the payload has been read.
+fn decide(args: &Args, fallback: &mut Fallback) -> Result<Verdict> {
+    let (moment, call) = files::read_at_most(io::stdin(), MAX_EVENT)
         .and_then(|bytes| claude::decode(bytes, args.on.as_deref()))
         .map_err(|error| {
             anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
         })?;
-    if std::mem::replace(moment, named) != named {
-        failsafe::prepare(args.deadline, move |cause| failure(named, cause));
+    let known = Fallback { moment, output: call.withheld() };
+    if known != *fallback {
+        *fallback = known.clone();
+        known.prepare(args.deadline);
     }
     #[cfg(debug_assertions)]
     fail_on_request();
@@ -84,8 +86,23 @@ fn decide(args: &Args, moment: &mut Moment) -> Result<Verdict> {
     Ok(judge(&home, call)?.verdict)
 }
 
-fn failure(moment: Moment, cause: &str) -> Reply {
-    claude::encode(moment, &Verdict::host_failure(moment.kind, cause))
+/// What the reply to a failure of the host is made from.
+#[derive(Clone, PartialEq)]
+struct Fallback {
+    moment: Moment,
+    /// What takes the place of the tool's output, which may not have been redacted.
+    output: Option<serde_json::Value>,
+}
+
+impl Fallback {
+    fn reply(&self, cause: &str) -> Reply {
+        let verdict = Verdict::host_failure(self.moment.kind, cause);
+        claude::encode(self.moment, &Verdict { output: self.output.clone(), ..verdict })
+    }
+
+    fn prepare(self, deadline: u32) {
+        failsafe::prepare(deadline, move |cause| self.reply(cause));
+    }
 }
 
 /// Lets the tests see what a bug would do. An optimised build has no such switch.

@@ -50,7 +50,8 @@ impl<'a> Summary<'a> {
     }
 
     pub fn print(&self) -> Result<()> {
-        let Manifest { name, version, description, rules, wants, capabilities, .. } = self.manifest;
+        let Manifest { name, version, description, rules, settings, wants, capabilities, .. } =
+            self.manifest;
         let signer = match &self.signature {
             Vouched::Standard => "none needed: it is part of hookcage".into(),
             Vouched::Signed { fingerprint, trusted_as: Some(name) } => {
@@ -75,7 +76,10 @@ impl<'a> Summary<'a> {
             ("programs", names(&wants.programs)?),
         ];
         let rules = rules.iter().map(|rule| ("rule", format!("{}: {}", rule.id, rule.description)));
-        let rows = rows.into_iter().chain(rules).filter(|(_, text)| !text.is_empty());
+        let settings =
+            settings.iter().map(|key| ("setting", format!("{}: {}", key.id, key.description)));
+        let rows =
+            rows.into_iter().chain(rules).chain(settings).filter(|(_, text)| !text.is_empty());
         terminal::say(format!("{name} {version}"))?;
         terminal::table(&Vec::from_iter(
             rows.map(|(label, text)| [String::new(), label.into(), text]),

@@ -3,13 +3,13 @@
 use std::fs::File;
 
 use anyhow::{Result, anyhow, bail};
-use hookcage_manifest::{CONVERSATION, EventKind, Wants};
+use hookcage_manifest::{CONVERSATION, EventKind, READ, REWRITE, Wants};
 
-use super::{Entry, FILE, Sources, Step, Stored, binary_stamp};
+use super::{Entry, FILE, Setup, Sources, Step, Stored, binary_stamp};
 use crate::cache::Cache;
 use crate::home::Home;
 use crate::sandbox::{self, CompileError, Program, Sandbox};
-use crate::supply::{Instance, Scope, VerifiedModule};
+use crate::supply::{Instance, Scope, VerifiedModule, hint};
 
 /// Ends the name of the record of why a module does not compile.
 const FAILED: &str = "-failed";
@@ -39,12 +39,20 @@ impl<'a> Workshop<'a> {
         sources.stamp(scope.module_sources());
         let (mut entries, mut steps) = (Vec::new(), Vec::new());
         for (name, instance) in &scope.config.policies {
-            let settings = serde_json::to_string(&instance.settings)?;
-            let (wants, program) = match self.entry(&scope, name, instance, &settings) {
-                Ok((entry, program)) => (Some(entries.push_mut(entry).wants.clone()), Ok(program)),
-                Err(error) => (wants_when_broken(instance), Err(format!("{error:#}"))),
+            let setup = Setup {
+                settings: serde_json::to_string(&instance.settings)?,
+                readable: Vec::new(),
+                rewrites: instance.grant.iter().any(|grant| grant == REWRITE),
+                tuning: instance.tuning(),
             };
-            steps.push((wants, Step { name: name.clone(), settings, program }));
+            let (wants, setup, program) = match self.entry(&scope, name, instance, &setup) {
+                Ok((entry, program)) => {
+                    let Entry { wants, setup, .. } = entries.push_mut(entry);
+                    (Some(wants.clone()), setup.clone(), Ok(program))
+                }
+                Err(error) => (wants_when_broken(instance), setup, Err(format!("{error:#}"))),
+            };
+            steps.push((wants, Step { name: name.clone(), setup, program }));
         }
         if let Some(cache) = &self.cache {
             cache.forget(FILE);
@@ -63,7 +71,7 @@ impl<'a> Workshop<'a> {
         scope: &Scope,
         name: &str,
         instance: &Instance,
-        settings: &str,
+        setup: &Setup,
     ) -> Result<(Entry, Program)> {
         let reinstall = |error| {
             anyhow!(
@@ -72,14 +80,19 @@ impl<'a> Workshop<'a> {
         };
         let module = scope.module(name, instance).map_err(reinstall)?;
         let program = self.program(&module).map_err(reinstall)?;
-        let fix = format!(
-            "The user can fix [policies.{name}.settings] in {}",
-            self.home.config().display()
-        );
-        check_settings(&program, settings, &fix)?;
+        scope.config.check_rules(name, &module.manifest)?;
+        check_settings(&program, &setup.settings, |cause| {
+            let place = scope
+                .config
+                .place_of(name, &["settings", hint::culprit(cause).unwrap_or_default()]);
+            format!("The user can fix [policies.{name}.settings] in {place}")
+        })?;
+        // All that it asks for is granted, and a wider grant gives it no more.
+        let globs = module.manifest.capabilities.iter().filter_map(|name| name.strip_prefix(READ));
+        let readable = globs.filter_map(|glob| String::from(glob).try_into().ok()).collect();
         let entry = Entry {
             name: name.into(),
-            settings: settings.into(),
+            setup: Setup { readable, ..setup.clone() },
             wants: module.manifest.wants.clone(),
             links: module.links,
             code: self.code_name(&module),
@@ -96,11 +109,9 @@ impl<'a> Workshop<'a> {
 
     /// Shows that a module compiles and takes these settings.
     pub fn try_out(&self, module: &VerifiedModule, instance: &Instance) -> Result<()> {
-        check_settings(
-            &self.program(module)?,
-            &serde_json::to_string(&instance.settings)?,
-            "Give settings with `--set KEY=VALUE`",
-        )
+        check_settings(&self.program(module)?, &serde_json::to_string(&instance.settings)?, |_| {
+            "Give settings with `--set KEY=VALUE`".into()
+        })
     }
 
     /// Loads a module's code, which is compiled at most once.
@@ -142,8 +153,9 @@ fn wants_when_broken(instance: &Instance) -> Option<Wants> {
     (!sees_all).then(|| Wants { events, ..Wants::default() })
 }
 
-fn check_settings(program: &Program, settings: &str, fix: &str) -> Result<()> {
+fn check_settings(program: &Program, settings: &str, fix: impl Fn(&str) -> String) -> Result<()> {
     program.check_settings(settings)?.map_err(|cause| {
-        anyhow!("it refuses its settings: {}. {fix}", crate::terminal::one_line(&cause))
+        let cause = crate::terminal::one_line(&cause);
+        anyhow!("it refuses its settings: {}. {}", hint::with_nearest(&cause), fix(&cause))
     })
 }

@@ -2,6 +2,7 @@
 
 use hookcage_contract::{self as contract, Action, Event, Unresolved};
 use hookcage_manifest::{ActionKind, EventKind, Wants};
+use hookcage_matching::wildcard;
 
 pub fn listens(wants: &Wants, kind: contract::EventKind) -> bool {
     use contract::EventKind as Kind;
@@ -35,22 +36,27 @@ fn wants_action(wants: &Wants, action: &Action) -> bool {
     let lists = |kind| wants.actions.contains(&kind);
     match action {
         Action::Run(_) if wants.programs.is_empty() => lists(ActionKind::Run),
-        Action::Run(run) => wants.programs.contains(&run.program),
+        Action::Run(run) => wants.programs.iter().any(|glob| wildcard(glob, &run.program)),
         Action::Read(_) => lists(ActionKind::Read),
         Action::Write(_) => lists(ActionKind::Write),
         Action::Delete(_) => lists(ActionKind::Delete),
+        Action::Permissions(_) => lists(ActionKind::Permissions),
+        Action::Query(_) => lists(ActionKind::Query),
         Action::Fetch(_) => lists(ActionKind::Fetch),
         Action::Mcp(_) => lists(ActionKind::Mcp),
         // It could be any program, and it may be what a policy on files is looking for.
         Action::Unknown(unknown) => {
             lists(ActionKind::Unknown)
                 || lists(ActionKind::Run)
-                || !wants.programs.is_empty()
                 || match unknown.what {
                     Unresolved::ReadTarget => lists(ActionKind::Read),
                     Unresolved::WriteTarget => lists(ActionKind::Write),
                     Unresolved::DeleteTarget => lists(ActionKind::Delete),
-                    Unresolved::Syntax | Unresolved::Program | Unresolved::Tool => false,
+                    Unresolved::PermissionsTarget => lists(ActionKind::Permissions),
+                    Unresolved::Syntax
+                    | Unresolved::Program
+                    | Unresolved::ForkLoop
+                    | Unresolved::Tool => !wants.programs.is_empty(),
                 }
         }
     }
@@ -70,8 +76,11 @@ mod tests {
             subagent: None,
             tool: Some("Bash".into()),
             prompt: None,
+            output: None,
+            command: None,
+            arguments: None,
             cwd: "/".into(),
-            home: crate::machine::locate("/"),
+            home: crate::machine::Disk::default().locate("/"),
             project: None,
             actions: vec![action],
         };
@@ -81,14 +90,23 @@ mod tests {
     fn run(program: &str) -> Action {
         Action::Run(Run {
             program: program.into(),
+            folder: String::new(),
             args: vec![],
+            environment: vec![],
+            host: None,
             directory: None,
             input: Input::Inherited,
         })
     }
 
     fn unknown(what: Unresolved) -> Action {
-        Action::Unknown(Unknown { what, text: "$X".into(), if_unset: None })
+        Action::Unknown(Unknown {
+            what,
+            text: "$X".into(),
+            if_unset: None,
+            within: None,
+            origin: None,
+        })
     }
 
     #[test]
@@ -97,8 +115,8 @@ mod tests {
         assert!(!routed(&json!({"events": ["stop"]}), run("ls")));
         assert!(!routed(&json!({"events": ["pre-tool"], "tools": ["Skill"]}), run("ls")));
         assert!(!routed(&json!({"events": ["pre-tool"], "actions": ["write"]}), run("ls")));
-        let git = json!({"events": ["pre-tool"], "programs": ["git"]});
-        assert!(routed(&git, run("git")) && !routed(&git, run("ls")));
+        let git = json!({"events": ["pre-tool"], "programs": ["git*"]});
+        assert!(routed(&git, run("git-lfs")) && !routed(&git, run("ls")));
     }
 
     #[test]

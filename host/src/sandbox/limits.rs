@@ -2,7 +2,7 @@
 //!
 //! Every limit depends on the input alone, so the same event gets the same verdict on a busy machine.
 
-use hookcage_contract::{Action, Event};
+use hookcage_contract::{Action, Event, Path, Unknown};
 use wasmtime::{AsContext, CallHook, ResourceLimiter, Store, Trap};
 
 use super::Guest;
@@ -172,13 +172,20 @@ pub(super) fn apply(store: &mut Store<Guest>) -> wasmtime::Result<()> {
 
 /// Loops and globs can make a short command into many long actions, and they count as input too.
 pub fn size_of_actions(event: &Event) -> usize {
+    let path = |path: &Path| path.written.len() + path.resolved.len();
     let text = |action: &Action| match action {
-        Action::Run(run) => run.args.iter().map(|word| size_of_val(word) + word.text.len()).sum(),
-        Action::Read(path) => path.written.len() + path.resolved.len(),
-        Action::Write(write) => write.path.written.len() + write.path.resolved.len(),
-        Action::Delete(delete) => delete.path.written.len() + delete.path.resolved.len(),
-        Action::Unknown(unknown) => unknown.text.len(),
-        Action::Fetch(_) | Action::Mcp(_) => 0,
+        Action::Run(run) => {
+            let words = run.args.iter().chain(run.environment.iter().map(|(_, value)| value));
+            words.map(|word| size_of_val(word) + word.text.len()).sum()
+        }
+        Action::Read(read) => read.copies.iter().chain([&read.path]).map(path).sum(),
+        Action::Write(write) => path(&write.path),
+        Action::Delete(delete) => path(&delete.path),
+        Action::Permissions(change) => path(&change.path),
+        Action::Unknown(Unknown { text, .. }) | Action::Fetch(text) | Action::Query(text) => {
+            text.len()
+        }
+        Action::Mcp(_) => 0,
     };
     event.actions.iter().map(|action| ACTION_BYTES + text(action)).sum()
 }

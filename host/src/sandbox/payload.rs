@@ -1,19 +1,37 @@
 //! The contract's `payload` interface: the large parts of the event, on demand.
 
 use hookcage_actions::Text;
-use hookcage_contract::{PAYLOAD, TextId};
+use hookcage_contract::{PAYLOAD, Path, TextId};
 use wasmtime::component::Linker;
 use wasmtime::{StoreContextMut, bail};
 
 use super::Guest;
+use crate::home::Home;
 
 #[derive(Default)]
 pub struct Payload {
     pub json: String,
     pub texts: Vec<Text>,
+    /// The tool's output, if it can be changed.
+    pub output: Option<TextId>,
+    /// `None` while settings are checked.
+    pub places: Option<Places>,
+}
+
+/// Where the event takes place.
+pub struct Places {
+    pub user: Home,
+    pub home: Path,
+    pub project: Option<Path>,
 }
 
 impl Payload {
+    pub(super) fn places(&self) -> wasmtime::Result<&Places> {
+        self.places
+            .as_ref()
+            .ok_or_else(|| wasmtime::format_err!("a settings check has no capabilities"))
+    }
+
     /// In bytes.
     pub(super) fn size(&self) -> usize {
         let own = |text: &Text| if let Text::Plain(text) = text { text.len() } else { 0 };
@@ -40,6 +58,10 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
 
 /// Each byte costs one unit of fuel.
 fn hand_over(mut store: StoreContextMut<Guest>, text: String) -> wasmtime::Result<(String,)> {
+    charge(&mut store, text.len()).map(|()| (text,))
+}
+
+pub(super) fn charge(store: &mut StoreContextMut<Guest>, fuel: usize) -> wasmtime::Result<()> {
     let fuel_left = store.get_fuel()?;
-    store.data_mut().limits.charge(text.len() as u64, fuel_left).map(|()| (text,))
+    store.data_mut().limits.charge(fuel as u64, fuel_left)
 }

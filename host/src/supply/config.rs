@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hookcage_manifest::Manifest;
 use serde::Deserialize;
-use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, Value};
+use toml_edit::{Array, Document, DocumentMut, Item, RawString, Table, TableLike, Value};
 
-use super::{standard, toml};
+use super::{VerifiedModule, hint, standard, toml};
 use crate::files;
+use crate::tuning::{Exception, Level, Tuning};
 use crate::verdict::HOST;
 
 const VERSION: u32 = 1;
@@ -24,6 +26,18 @@ pub struct Instance {
     pub grant: Vec<String>,
     #[serde(default)]
     pub settings: serde_json::Map<String, serde_json::Value>,
+    #[serde(default)]
+    rules: BTreeMap<String, Level>,
+    #[serde(default)]
+    except: Vec<Exception>,
+    #[serde(default)]
+    observe: bool,
+}
+
+impl Instance {
+    pub fn tuning(&self) -> Tuning {
+        Tuning { observe: self.observe, rules: self.rules.clone(), except: self.except.clone() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -46,17 +60,63 @@ pub struct Config {
 impl Config {
     pub fn parse(path: &Path, text: String) -> Result<Self> {
         let Contents { policies, .. } = toml::parse(path, &text, VERSION)?;
-        for name in policies.keys() {
+        let config = Self { path: path.into(), text, policies };
+        for (name, instance) in &config.policies {
             check_name(name).with_context(|| path.display().to_string())?;
+            if let Some(index) =
+                instance.except.iter().position(|exception| !exception.has_condition())
+            {
+                bail!(
+                    "{}: an exception needs a `path`, a `command` or a `project`; to switch a rule off, set it to \"off\" under `rules`",
+                    config.place_of(name, &["except", &index.to_string()])
+                );
+            }
         }
-        Ok(Self { path: path.into(), text, policies })
+        Ok(config)
+    }
+
+    /// Checks that the rules which the user names are the policy's, if its manifest lists any.
+    pub fn check_rules(&self, name: &str, manifest: &Manifest) -> Result<()> {
+        let known = || manifest.rules.iter().map(|rule| rule.id.as_str());
+        let check = |id: &str, keys: &[&str]| {
+            ensure!(
+                manifest.rules.is_empty() || known().any(|known| known == id),
+                "{}: {}",
+                self.place_of(name, keys),
+                hint::unknown("rule", id, known())
+            );
+            Ok(())
+        };
+        let instance = &self.policies[name];
+        instance.rules.keys().try_for_each(|id| check(id, &["rules", id]))?;
+        for (index, exception) in instance.except.iter().enumerate() {
+            exception
+                .rules
+                .iter()
+                .try_for_each(|id| check(id, &["except", &index.to_string(), "rules"]))?;
+        }
+        Ok(())
+    }
+
+    /// The file, and the line of the last of these keys or indices below a policy that is in it.
+    pub fn place_of(&self, name: &str, keys: &[&str]) -> String {
+        let document = Document::parse(&self.text).ok();
+        let mut item = document.as_ref().map(Document::as_item);
+        let mut offset = 0;
+        for key in ["policies", name].iter().chain(keys) {
+            item = item
+                .and_then(|item| item.get(key).or_else(|| item.get(key.parse::<usize>().ok()?)));
+            offset = item.and_then(Item::span).map_or(offset, |span| span.start);
+        }
+        format!("{} line {}", self.path.display(), toml::line_at(&self.text, offset))
     }
 
     /// What a user who has no config gets.
     pub fn standard(path: &Path) -> Result<Self> {
         let mut config = Self::parse(path, format!("version = {VERSION}\n"))?;
         for policy in &standard::ALL {
-            config.set(policy.name, &format!("{}{}", standard::PREFIX, policy.name), &[], &[])?;
+            let grant = &VerifiedModule::standard(policy)?.manifest.capabilities;
+            config.set(policy.name, &format!("{}{}", standard::PREFIX, policy.name), grant, &[])?;
         }
         Ok(config)
     }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookcage_contract::{GUARD, PACKAGE, PAYLOAD, TYPES};
+use hookcage_contract::{FACTS, FILES, GUARD, PACKAGE, PAYLOAD, REWRITE, TYPES};
 use hookcage_manifest::{Manifest, SECTION};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -26,6 +26,9 @@ const MAX_MANIFEST: usize = 64 << 10;
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Links {
     pub payload: bool,
+    pub facts: bool,
+    pub files: bool,
+    pub rewrite: bool,
     pub wasi: bool,
 }
 
@@ -96,6 +99,7 @@ impl Module {
             [json] => parse_manifest(json).context("its manifest is not valid")?,
             _ => bail!("it has more than one manifest"),
         };
+        links.check_requested(&manifest.capabilities)?;
         Ok(Self { bytes, sha256, manifest, links })
     }
 
@@ -134,10 +138,30 @@ impl Deref for VerifiedModule {
 }
 
 impl Links {
+    /// The user grants what the manifest asks for, so an import must be among that.
+    fn check_requested(self, capabilities: &[String]) -> Result<()> {
+        use hookcage_manifest as manifest;
+        let needs = [
+            (self.facts, FACTS, manifest::FACTS),
+            (self.files, FILES, manifest::READ),
+            (self.rewrite, REWRITE, manifest::REWRITE),
+        ];
+        for (is_imported, interface, needed) in needs {
+            ensure!(
+                !is_imported || capabilities.iter().any(|name| name.starts_with(needed)),
+                "it imports `{interface}`, and its manifest does not ask for the capability `{needed}`"
+            );
+        }
+        Ok(())
+    }
+
     fn add(&mut self, import: &str) -> Result<()> {
         match import {
             TYPES => {}
             PAYLOAD => self.payload = true,
+            FACTS => self.facts = true,
+            FILES => self.files = true,
+            REWRITE => self.rewrite = true,
             _ if import.starts_with("wasi:") && import.contains("@0.2.") => self.wasi = true,
             _ => {
                 check_contract(import)?;

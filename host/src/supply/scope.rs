@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use hookcage_manifest::CONVERSATION;
+use hookcage_manifest::{CONVERSATION, FACTS, READ, REWRITE};
+use hookcage_matching::Glob;
 
 use super::config::Config;
 use super::lock::{Lock, Locked};
@@ -11,8 +12,8 @@ use super::{Instance, Module, Pin, Signature, Signers, VerifiedModule, fingerpri
 use crate::files;
 use crate::home::Home;
 
-/// The capabilities that this version of hookcage can give.
-const PROVIDED: [&str; 1] = [CONVERSATION];
+/// The capabilities that this version of hookcage can give, besides `read:GLOB`.
+const PROVIDED: [&str; 3] = [CONVERSATION, FACTS, REWRITE];
 
 pub struct Scope {
     home: Home,
@@ -163,8 +164,10 @@ impl Scope {
 /// A policy runs with all the capabilities that it asks for, or not at all.
 pub fn check_grants(module: &Module, granted: &[String]) -> Result<()> {
     for capability in &module.manifest.capabilities {
+        let glob =
+            capability.strip_prefix(READ).and_then(|glob| Glob::try_from(glob.to_owned()).ok());
         ensure!(
-            PROVIDED.contains(&capability.as_str()),
+            PROVIDED.contains(&capability.as_str()) || glob.is_some(),
             "it asks for the capability {capability:?}, which this hookcage does not provide"
         );
         ensure!(

@@ -93,7 +93,7 @@ fn parse_line(line: &str) -> Result<Option<(String, KeyData)>> {
 
 /// Evaluates one of OpenSSH's pattern lists.
 fn allows_hookcage(list: &str) -> bool {
-    let matches = |pattern: &str| fast_glob::glob_match(pattern, NAMESPACE);
+    let matches = |pattern: &str| hookcage_matching::wildcard(pattern, NAMESPACE);
     let (refusals, grants): (Vec<_>, Vec<_>) =
         list.split(',').partition(|pattern| pattern.starts_with('!'));
     grants.into_iter().any(matches) && !refusals.into_iter().any(|pattern| matches(&pattern[1..]))

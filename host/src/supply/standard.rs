@@ -20,7 +20,15 @@ macro_rules! standard {
 }
 
 /// All are on in a new config.
-pub static ALL: [Standard; 2] = [standard!("destructive"), standard!("paths")];
+pub static ALL: [Standard; 7] = [
+    standard!("destructive"),
+    standard!("git"),
+    standard!("infra"),
+    standard!("paths"),
+    standard!("remote-code"),
+    standard!("secrets"),
+    standard!("self-protect"),
+];
 
 /// The policy that a source names, or `None` if the source does not start with [`PREFIX`].
 pub fn find(source: &str) -> Result<Option<&'static Standard>> {
@@ -28,8 +36,7 @@ pub fn find(source: &str) -> Result<Option<&'static Standard>> {
         return Ok(None);
     };
     let found = ALL.iter().find(|standard| standard.name == name).with_context(|| {
-        let names = ALL.each_ref().map(|standard| standard.name).join(", ");
-        format!("there is no standard policy `{name}`; this hookcage has {names}")
+        super::hint::unknown("standard policy", name, ALL.iter().map(|standard| standard.name))
     })?;
     Ok(Some(found))
 }

@@ -18,9 +18,8 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str, supported: u32) -> Re
         bail!("{shown} line {}: it has merge markers; resolve the conflict", index + 1);
     }
     let locate = |error: toml_edit::de::Error| {
-        let start = error.span().map_or(0, |span| span.start);
-        let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
-        anyhow!("{shown} line {line}: {}", error.message().trim())
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        anyhow!("{shown} line {line}: {}", super::hint::with_nearest(error.message().trim()))
     };
     match toml_edit::de::from_str::<Versioned>(text).map_err(locate)?.version {
         Some(version) if version == supported => toml_edit::de::from_str(text).map_err(locate),
@@ -31,4 +30,9 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str, supported: u32) -> Re
             bail!("{shown} has no format version; put `version = {supported}` on its first line")
         }
     }
+}
+
+/// The line that a byte is on, counted from 1.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }

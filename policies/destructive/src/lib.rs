@@ -1,78 +1,59 @@
-//! Stops recursive deletion of home, root, the project and `.git`.
+//! Stops the loss of home, system folders, the project, the user's other files and disks.
 
-use hookcage_sdk::{Delete, Event, Extent, File, Finding, Unknown, policy};
+mod disks;
+mod files;
+mod zones;
 
-/// A repository's `.git`, and the parts of it that hold the history.
-const HISTORY: &str = "**/{.git,.git/objects,.git/refs}";
+use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
 
 #[policy(
     name = "destructive",
     on = "pre-tool",
-    actions = "delete",
+    actions = ["write", "delete", "permissions"],
+    programs = [
+        "mk{fs,e2fs,swap,dosfs,ntfs}*", "newfs*", "*disk{,util,part}", "{wipefs,blkdiscard,badblocks,parted}",
+        "{cryptsetup,nvme,hdparm,mdadm,zpool,zfs,btrfs,tmutil}", "{lv,vg,pv}{remove,create,reduce}",
+    ],
+    capabilities = "facts",
     rule("root", "Deleting the root of the file system"),
     rule("home", "Deleting or moving the home directory, or a folder that holds it"),
     rule("project", "Deleting or moving the project, or a folder that holds it"),
     rule("git", "Deleting or moving a repository's history"),
-    rule("unset-variable", "A delete that would take one of these if a variable is empty")
+    rule("system", "Deleting, moving or overwriting what is in `/usr`, `/var` and the like"),
+    rule("outside", "Deleting, moving away or overwriting the user's files outside the project"),
+    rule("uncommitted", "Deleting a folder of the project in which tracked files have changes"),
+    rule("unset-variable", "A recursive delete or `chmod` that would hit one of these if a variable is empty"),
+    rule("permissions", "Recursive `chmod` or `chown` outside the project, or one that ruins its modes"),
+    rule("disk", "Writing to, formatting or partitioning a disk"),
+    rule("fork-bomb", "Code that starts copies of itself without end"),
 )]
 fn check(event: &Event) -> Vec<Finding> {
-    let certain = event.deletes().filter_map(|delete| judge(event, &delete));
-    let possible = event.unknowns().filter_map(|unknown| judge_unset(event, &unknown));
-    certain.chain(possible).collect()
-}
-
-/// Something that must not be deleted.
-struct Loss {
-    rule: &'static str,
-    what: &'static str,
-}
-
-fn loss(event: &Event, path: &File) -> Option<Loss> {
-    let project = event.project();
-    let (rule, what) = if path.forms().any(|form| form == "/") {
-        ("root", "the whole file system")
-    } else if event.home().is_within(path) {
-        ("home", "the home directory")
-    } else if project.is_some_and(|project| project.is_within(path)) {
-        ("project", "the whole project")
-    } else if path.matches(HISTORY) && !path.is_scratch() {
-        ("git", "the repository's history")
-    } else {
-        return None;
+    let judge = |action| match action {
+        Action::Delete(delete) => Some(files::delete(event, &delete)?.about(&delete)),
+        Action::Write(write) => {
+            Some(disks::write(&write).or_else(|| files::write(event, &write))?.about(&write))
+        }
+        Action::Permissions(change) => Some(files::permissions(event, &change)?.about(&change)),
+        Action::Run(run) => Some(disks::run(&run)?.about(&run)),
+        Action::Unknown(unknown) => {
+            let finding = match unknown.what {
+                Unresolved::ForkLoop => Some(Finding::deny(
+                    "fork-bomb",
+                    "this starts processes without end, which would freeze the machine. Start a fixed number.",
+                )),
+                Unresolved::WriteTarget => disks::unknown_write(&unknown),
+                _ => files::unknown(event, &unknown),
+            };
+            Some(finding?.about(&unknown))
+        }
+        _ => None,
     };
-    Some(Loss { rule, what })
-}
-
-fn judge(event: &Event, delete: &Delete) -> Option<Finding> {
-    if delete.extent == Extent::Entry {
-        return None;
-    }
-    let Loss { rule, what } = loss(event, delete)?;
-    let verb = if delete.moved { "move away" } else { "delete" };
-    let every = if delete.extent == Extent::Contents { "everything in " } else { "" };
-    let harm = format!("this would {verb} {what} ({every}{delete}).");
-
-    // Dropping the `.git` of a clone inside the project is how people vendor code.
-    if rule == "git" && delete.surely_matches("*/**/.git") {
-        return Some(Finding::ask(rule, format!("{harm} Check that it has no unpushed work.")));
-    }
-    let instead = "Name only the files that have to go, or ask the user to do it.";
-    Some(Finding::deny(rule, format!("{harm} {instead}")))
-}
-
-fn judge_unset(event: &Event, unknown: &Unknown) -> Option<Finding> {
-    // An empty variable leaves `/.git`, which is no repository.
-    let path = unknown.if_unset.filter(File::exists)?;
-    let (word, Loss { what, .. }) = (unknown.text, loss(event, &path)?);
-    let reason = format!(
-        "`{word}` uses a variable that this command does not set. If it is empty, this deletes \
-         {what}. Write the path out, or use `${{NAME:?}}`."
-    );
-    Some(Finding::ask("unset-variable", reason))
+    event.actions().filter_map(judge).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use hookcage_sdk::Extent;
     use hookcage_sdk::testing::{HOME, PROJECT, pre_tool};
 
     use super::*;
@@ -89,11 +70,12 @@ mod tests {
         assert_eq!(rules(HOME, Extent::Tree), ["home"]);
         assert_eq!(rules(PROJECT, Extent::Contents), ["project"]);
         assert_eq!(rules(".git", Extent::Tree), ["git"]);
+        assert_eq!(rules("/home/developer", Extent::Tree), ["outside"]);
     }
 
     #[test]
     fn ordinary_clean_up_passes() {
-        for path in ["build", "/home/developer", "/tmp/clone/.git", ".github"] {
+        for path in ["build", "/home/dev/.cache/pip", "/tmp/clone/.git", ".github"] {
             assert!(rules(path, Extent::Tree).is_empty(), "{path}");
         }
     }

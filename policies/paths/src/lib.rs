@@ -1,23 +1,28 @@
-//! Keeps the agent from changing protected files.
+//! Keeps the agent from changing protected files and from reading secret ones.
 
 mod protected;
+mod reads;
 
-use hookcage_sdk::{Delete, Event, File, Finding, Glob, Unknown, Unresolved, Write, policy};
+use hookcage_credentials::files::{is_env_file, is_env_template, name};
+use hookcage_sdk::{
+    Action, Delete, Event, File, Finding, Glob, Unknown, Unresolved, Write, WriteMode, policy,
+};
 use serde::Deserialize;
 
 use protected::{Place, Protection};
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Settings {
-    /// More files to protect.
     protect: Vec<Glob>,
+    confine: bool,
+    confine_reads: bool,
 }
 
 #[policy(
     name = "paths",
     on = "pre-tool",
-    actions = ["write", "delete"],
+    actions = ["read", "write", "delete"],
     rule("env-file", "Changing `.env` or a variant of it, other than a template"),
     rule("secrets-folder", "Changing a file in `secrets/`, other than source code"),
     rule("ssh", "Changing a file in `.ssh/`"),
@@ -26,12 +31,47 @@ struct Settings {
     rule("system-config", "Changing a file in `/etc/`"),
     rule("shell-startup", "Changing a shell's start-up file"),
     rule("protected", "Changing a file that the `protect` setting matches"),
+    rule("secret-read", "Showing the model an env file, a private key or a tool's stored login"),
+    rule("secret-copy", "Copying or archiving such a file under a name that does not mark it as secret"),
+    rule("mcp-config", "Changing `.mcp.json`, which names programs that the agent starts"),
+    rule("confined", "Leaving the project, if `confine` or `confine-reads` is set"),
+    setting("protect", "Globs of more files to protect"),
+    setting("confine", "If `true`, files may be changed only in the project and in temporary folders"),
+    setting("confine-reads", "If `true`, files may be read only there"),
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
-    let writes = event.writes().filter_map(|write| judge_write(event, &write, settings));
-    let deletes = event.deletes().filter_map(|delete| judge_delete(event, &delete, settings));
-    let unknowns = event.unknowns().filter_map(|unknown| judge_unknown(&unknown));
-    writes.chain(deletes).chain(unknowns).collect()
+    let judge = |action| match action {
+        Action::Read(read) => {
+            [reads::judge(event, &read), confine(event, &read, settings.confine_reads)]
+                .map(|finding| Some(finding?.about(&read)))
+        }
+        Action::Write(write) => {
+            [judge_write(event, &write, settings), confine(event, &write, settings.confine)]
+                .map(|finding| Some(finding?.about(&write)))
+        }
+        Action::Delete(delete) => {
+            [judge_delete(event, &delete, settings), confine(event, &delete, settings.confine)]
+                .map(|finding| Some(finding?.about(&delete)))
+        }
+        Action::Unknown(unknown) => {
+            [judge_unknown(&unknown), confine_unknown(event, &unknown, settings)]
+                .map(|finding| Some(finding?.about(&unknown)))
+        }
+        _ => [None, None],
+    };
+    event.actions().flat_map(judge).flatten().collect()
+}
+
+fn confine(event: &Event, file: &File, is_on: bool) -> Option<Finding> {
+    let is_inside = |form| event.project().is_some_and(|project| project.rest_of(form).is_some());
+    (is_on && !file.is_unseen() && !file.is_scratch() && !file.forms().all(is_inside)).then(|| {
+        let reason = format!("{} is outside the project, to which the user has confined you. Work inside it, or in /tmp.", with_target(file));
+        Finding::deny("confined", reason)
+    })
+}
+
+fn confine_unknown(event: &Event, unknown: &Unknown, settings: &Settings) -> Option<Finding> {
+    confine(event, &unknown.within?, settings.confine && unknown.what == Unresolved::DeleteTarget)
 }
 
 /// The protections of a file under each of its names.
@@ -49,12 +89,50 @@ fn protections(event: &Event, file: &File, settings: &Settings) -> Vec<&'static 
 }
 
 fn judge_write(event: &Event, write: &Write, settings: &Settings) -> Option<Finding> {
-    let is_template = |source: File| source.forms().all(protected::is_env_template);
-    let from_template = !write.exists() && write.source().is_some_and(is_template);
-    let Protection { rule, what, instead, .. } = protections(event, write, settings)
-        .into_iter()
-        .find(|protection| !(from_template && protection.rule == protected::ENV_FILE))?;
-    Some(Finding::deny(rule, format!("{} {what}. {instead}", with_target(write))))
+    let mut protections = protections(event, write, settings).into_iter();
+    match protections.find(|protection| !is_chore(event, write, protection.rule)) {
+        Some(Protection { rule, what, instead, .. }) => {
+            Some(Finding::deny(rule, format!("{} {what}. {instead}", with_target(write))))
+        }
+        None => (name(write.written()).eq_ignore_ascii_case(".mcp.json") && !write.is_scratch()).then(|| {
+            let reason = format!("{write} names programs that the agent starts with the user's rights. Tell the user what you changed in it.");
+            Finding::warn("mcp-config", reason)
+        }),
+    }
+}
+
+/// Whether a write is part of everyday work, although `rule` protects its file.
+fn is_chore(event: &Event, write: &Write, rule: &str) -> bool {
+    let is_made_from = |is_fit: &dyn Fn(&str) -> bool| {
+        let copied = event
+            .reads()
+            .filter(|read| read.copies().any(|copy| copy.written() == write.written()));
+        let mut sources = copied.map(|read| *read).chain(write.source());
+        sources.any(|source| source.forms().all(|form| is_fit(&name(form).to_ascii_lowercase())))
+    };
+    let appends = write.mode() == WriteMode::Append;
+    match rule {
+        protected::ENV_FILE => {
+            !write.exists() && is_made_from(&|name| is_env_template(name) || is_env_file(name))
+                || appends && write.new_text().is_some_and(|text| text.is_empty())
+        }
+        protected::LOCK_FILE => {
+            let is_copy =
+                write.source().is_some() || event.runs().any(|run| run.program() == "git");
+            is_copy
+                && is_made_from(&|source| {
+                    source.starts_with(&name(write.written()).to_ascii_lowercase())
+                })
+        }
+        protected::SSH => {
+            appends && write.surely_matches("known_hosts")
+                || !write.exists()
+                    && event
+                        .runs()
+                        .any(|run| run.program() == "ssh-keygen" && run.has_arg(write.written()))
+        }
+        _ => false,
+    }
 }
 
 fn judge_delete(event: &Event, delete: &Delete, settings: &Settings) -> Option<Finding> {
@@ -80,7 +158,7 @@ fn judge_unknown(unknown: &Unknown) -> Option<Finding> {
 
 /// Names a file, and where it leads if its own name is a link's.
 fn with_target(file: &File) -> String {
-    if protected::name(file.written()) == protected::name(file.resolved()) {
+    if name(file.written()) == name(file.resolved()) {
         file.to_string()
     } else {
         format!("{file} (a link to {})", file.resolved())
@@ -106,7 +184,10 @@ mod tests {
 
     #[test]
     fn the_users_globs_deny_writes_and_ask_about_deletes() {
-        let settings = Settings { protect: vec![String::from("tests/").try_into().unwrap()] };
+        let settings = Settings {
+            protect: vec![String::from("tests/").try_into().unwrap()],
+            ..Settings::default()
+        };
         let event = pre_tool()
             .create("tests/a.rs", "")
             .create("src/a.rs", "")

@@ -3,9 +3,10 @@
 //! The tree is not searched. With no test that narrows it, the selection is all that a starting
 //! point holds. With `-name`, it is the names that match there, and unknown ones further down.
 
-use super::launchers::with_each;
-use super::listed;
-use crate::shell::{Result, Shell, Word};
+use super::launchers::for_items;
+use super::{Call, listed};
+use crate::options;
+use crate::shell::{Result, Shell, Stream, Word};
 
 /// Words of an expression that spare no file.
 const BROAD: &str = "-depth -d -xdev -mount -follow -prune -ls -a -and -true";
@@ -28,9 +29,9 @@ struct Branch {
     commands: Vec<Vec<Word>>,
 }
 
-pub fn follow(shell: &mut Shell, args: &[Word]) -> Result<Option<Word>> {
+pub fn follow(shell: &mut Shell, call: &Call) -> Result<Stream> {
     let mut words =
-        args.iter().skip_while(|word| listed("-H -L -P -E -x", &word.text())).peekable();
+        call.words.iter().skip_while(|word| listed("-H -L -P -E -x", &word.text())).peekable();
     let mut roots = Vec::new();
     while let Some(root) = words.next_if(|word| !word.text().starts_with(['-', '(', '!'])) {
         roots.push(root.clone());
@@ -39,30 +40,58 @@ pub fn follow(shell: &mut Shell, args: &[Word]) -> Result<Option<Word>> {
         roots.push(Word::literal("."));
     }
 
-    let branches = parse(words);
+    select(shell, &roots, &parse(words))
+}
+
+/// `fd PATTERN FOLDER… -x COMMAND`, which leaves out ignored and hidden files.
+pub fn fd(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    let mut parts = call.words.splitn(2, |word| listed("-x --exec -X --exec-batch", &word.text()));
+    let valued = "-e --extension -t --type -E --exclude -d --max-depth --changed-before";
+    let args = options::sort(parts.next().unwrap_or_default(), valued, false);
+    let mut commands = Vec::from_iter(parts.next().map(<[Word]>::to_vec));
+    for command in
+        commands.iter_mut().filter(|command| !Word::join(&**command, " ").text().contains('{'))
+    {
+        command.push(Word::literal("{}"));
+    }
+    let takes_all = args
+        .operands
+        .first()
+        .is_none_or(|pattern| listed(". .*", &pattern.text()) || pattern.is_empty());
+    let narrowed = !takes_all || args.has("-e --extension --changed-before");
+    let here = [Word::literal(".")];
+    let roots = args.operands.get(1..).filter(|roots| !roots.is_empty()).unwrap_or(&here);
+    select(shell, roots, &[Branch { narrowed, commands, ..Branch::default() }])
+}
+
+fn select(shell: &mut Shell, roots: &[Word], branches: &[Branch]) -> Result<Stream> {
     let prints_all = branches
         .iter()
         .all(|branch| !branch.prints && !branch.deletes && branch.commands.is_empty());
-    let mut printed = Word::EMPTY;
-    for branch in &branches {
-        for root in &roots {
+    let mut output = Stream::SILENT;
+    for branch in branches {
+        for root in roots {
             for ending in branch.endings(root) {
                 let item = Word::join([root, &ending], "/");
                 shell.charge(1, item.len())?;
                 if branch.deletes {
                     shell.delete(&item, true)?;
                 }
-                branch
-                    .commands
-                    .iter()
-                    .try_for_each(|command| with_each(shell, command, "{}", &item))?;
+                for command in &branch.commands {
+                    output.extend(for_items(
+                        shell,
+                        command,
+                        Some("{}"),
+                        std::slice::from_ref(&item),
+                    )?);
+                }
                 if branch.prints || prints_all {
-                    printed.append(&item.line());
+                    output.extend(Stream::of(item.line()));
                 }
             }
         }
     }
-    Ok(branches.iter().all(|branch| branch.commands.is_empty()).then_some(printed))
+    Ok(output)
 }
 
 fn parse<'a>(mut words: impl Iterator<Item = &'a Word>) -> Vec<Branch> {
@@ -120,7 +149,7 @@ impl Branch {
     /// What follows a starting point in the paths that this selects.
     fn endings(&self, root: &Word) -> Vec<Word> {
         let unknown = Word::opaque("…");
-        if self.narrowed || self.is_deep && !self.names.is_empty() {
+        if self.narrowed && self.names.is_empty() {
             return vec![unknown];
         } else if self.names.is_empty() {
             return vec![Word::pattern(if self.spared.is_empty() { "*" } else { "!(…)" })];
@@ -133,7 +162,9 @@ impl Branch {
             };
             self.spared.iter().any(|pattern| name.contains(['*', '?', '[']) || spares(pattern))
         };
-        let names = self.names.iter().filter_map(Word::known).filter(|name| !may_be_spared(name));
-        names.map(|name| Word::pattern(&name)).chain([unknown]).collect()
+        let names = self.names.iter().filter_map(Word::known);
+        let direct = names.filter(|name| !self.narrowed && !self.is_deep && !may_be_spared(name));
+        let deeper = self.names.iter().map(|name| Word::join([&unknown, name], "/"));
+        direct.map(|name| Word::pattern(&name)).chain(deeper).collect()
     }
 }

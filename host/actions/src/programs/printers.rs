@@ -43,17 +43,17 @@ pub fn ls(_: &Shell, args: &Arguments) -> Option<Word> {
     }
 }
 
+/// Where a program is cannot be told, but its name can.
+pub fn which(_: &Shell, args: &Arguments) -> Option<Word> {
+    Some(Word::join([&Word::opaque("$(…)"), args.operands.first()?], "/"))
+}
+
 /// `git rev-parse`, asked inside the project where it or its `.git` is.
-pub fn git(shell: &Shell, args: &Arguments) -> Option<Word> {
+pub fn rev_parse(shell: &Shell, args: &Arguments) -> Option<Word> {
     let here = shell.absolute(&Word::EMPTY).known()?;
     let project =
         shell.around.project.filter(|project| here.starts_with(&format!("{project}/")))?;
-    let ending = match &args.operands[..] {
-        [verb] if verb.text() == "rev-parse" && !args.has("-C") => {
-            let is_git = args.has("--git-dir --absolute-git-dir --git-common-dir");
-            is_git.then_some("/.git").or(args.has("--show-toplevel").then_some(""))?
-        }
-        _ => return None,
-    };
+    let is_git = args.has("--git-dir --absolute-git-dir --git-common-dir");
+    let ending = is_git.then_some("/.git").or(args.has("--show-toplevel").then_some(""))?;
     Some(Word::literal(&format!("{project}{ending}")))
 }

@@ -1,66 +1,182 @@
 //! The programs whose effects are known. To add one, add a line.
 
-use hookcage_contract::WriteMode::{Append, Edit, Replace};
+use hookcage_contract::WriteMode::{Edit, Replace};
+use hookcage_inline::Language;
 
 use super::Effect::{self, *};
-use super::{Program, printers};
+use super::files::Transfer::{Copy, Link, Move};
+use super::interpreters::{self, Interpreter};
+use super::{Program, archives, files, filters, find, launchers, network, printers, remote};
 
 const fn program(names: &'static str, valued: &'static str, effect: Effect) -> Program {
     Program { names, valued, effect }
 }
 
-const WRAP: Effect = Wrap { skip: 0, chdir: "", inert: "" };
+const fn wrap(skip: usize, chdir: &'static str) -> Effect {
+    Wrap { skip, chdir }
+}
+
+const fn filter(
+    script: &'static str,
+    in_place: &'static str,
+    masks: fn(&super::Arguments, &str) -> bool,
+) -> Effect {
+    Filter(filters::Filter { script, in_place, masks })
+}
+
+const fn interpret(
+    language: Option<Language>,
+    code: &'static str,
+    filters: &'static str,
+) -> Effect {
+    Interpret(Interpreter { language, code, filters })
+}
+
+/// Sends its input, and the files in these options.
+const fn send(files: &'static str) -> Effect {
+    Send { files, skip: usize::MAX }
+}
+
+const WRAP: Effect = wrap(0, "");
+
+pub const JAVASCRIPT: Interpreter =
+    Interpreter { language: Some(Language::JavaScript), code: "-e --eval -p --print", filters: "" };
 
 #[rustfmt::skip]
 pub static PROGRAMS: &[Program] = &[
     // Deleting
-    program("rm grm", "", Delete("-r -R --recursive")),
+    program("rm grm srm Remove-Item", "", Delete("-r -R --recursive")),
     program("rmdir unlink", "", Delete("")),
-    program("rimraf trash trash-put", "", DeleteTree),
-    program("find gfind", "", Find),
+    program("rimraf trash trash-put trash-cli del-cli", "", DeleteTree),
+    program("gio", "", Subcommands(&[program("trash remove", "", DeleteTree)], "")),
+    program("find gfind", "", Own(find::follow)),
+    program("fd fdfind", "", Own(find::fd)),
+    program("crontab", "-u", Own(files::crontab)),
 
     // Writing
-    program("cp gcp", "-t --target-directory -S --suffix", Copy),
-    program("install", "-t --target-directory -S --suffix -m --mode -o --owner -g --group", Copy),
-    program("mv gmv", "-t --target-directory -S --suffix", Move),
-    program("ln", "-t --target-directory -S --suffix", Link),
-    program("tee", "", Tee),
-    program("touch", "-d --date -r --reference -t", Write(Append)),
-    program("truncate", "-s --size -r --reference", Write(Edit)),
-    program("shred", "-n --iterations -s --size", Write(Replace)),
-    program("sponge", "", Write(Replace)),
-    program("dd", "", BlockCopy),
-    program("sed gsed", "-e --expression -f --file -l --line-length",
-        Filter { script: "-e --expression -f --file", in_place: "-i -I --in-place" }),
-    program("perl", "-e -E -I -M -m -F", Filter { script: "-e -E", in_place: "-i" }),
-    program("curl", "-o --output -H --header -d --data -X --request -u --user -F --form -A -w", Output("-o --output")),
-    program("wget", "-O --output-document", Output("-O --output-document")),
-    program("sort", "-o --output -k --key -t --field-separator", Output("-o --output")),
+    program("cp gcp", "-t --target-directory -S --suffix", Transfer(Copy)),
+    program("install", "-t --target-directory -S --suffix -m --mode -o --owner -g --group", Own(files::install)),
+    program("mv gmv", "-t --target-directory -S --suffix", Transfer(Move)),
+    program("ln", "-t --target-directory -S --suffix", Transfer(Link)),
+    program("tee sponge", "", Own(files::tee)),
+    program("touch", "-d --date -r --reference -t", Own(files::touch)),
+    program("truncate", "-s --size -r --reference", Write(Replace)),
+    program("shred", "-n --iterations -s --size", Own(files::shred)),
+    program("vi vim nvim nano emacs ed ex dos2unix unix2dos", "-c --cmd -u", Write(Edit)),
+    program("patch", "-p -i --input -d -o", Write(Edit)),
+    
+    program("sops", "", Rewrite("-i --in-place")),
+    program("ssh-keygen", "-f -t -b -N -C -P -n -I -s", Output { files: "-f", unless: "-y -l -F -R -e -i -Y -L -B" }),
+    program("gpg age pandoc iconv", "-o --output", Output { files: "-o --output", unless: "" }),
+    program("dd", "", Own(files::dd)),
+    program("sort", "-o --output -k --key -t --field-separator", Own(files::sort)),
+    program("tar gtar bsdtar", "", Own(archives::tar)),
+    program("zip", "", Own(archives::zip)),
+    program("chmod", "", Own(files::chmod)),
+    program("chown chgrp", "", Own(files::chown)),
 
     // Reading
-    program("cat", "", Concatenate),
+    program("cat", "", Own(files::cat)),
     program("head tail", "-n --lines -c --bytes", Read),
-    program("less more tac nl strings", "", Read),
-    program("grep egrep fgrep", "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir",
-        Filter { script: "-e --regexp -f --file", in_place: "" }),
+    program("less more bat batcat tac nl strings od hexdump uniq paste column fold diff sdiff comm zcat view Get-Content", "", Read),
+    program("wc cmp file md5sum sha1sum sha256sum sha512sum shasum cksum", "", Measure),
+    program("tr envsubst pbcopy xclip xsel wl-copy gzip gunzip", "", Pass),
+    program("base64 base32 basenc", "-w --wrap", Decode("-d -D --decode")),
+    program("xxd", "-l -s -c", Decode("-r")),
+    program("rev uudecode", "", Decode("")),
+    program("openssl", "-in -out -k -pass -inform -outform -passin ", Own(files::openssl)),
+    program("sed gsed", "-e --expression -f --file -l --line-length", filter("-e --expression -f --file", "-i -I --in-place", filters::sed)),
+    program("awk gawk mawk", "-F -v -f -i", filter("-f", "-i", filters::awk)),
+    program("cut", "-d --delimiter -f --fields -c --characters -b", filter("-f --fields -c --characters -b", "", filters::cut)),
+    program("jq yq", "-f --from-file --arg --argjson --indent -o", filter("-f --from-file", "-i --inplace", filters::jq)),
+    program("grep egrep fgrep zgrep", "-e --regexp -f --file -A -B -C -m --max-count --include --exclude --exclude-dir",
+        filter("-e --regexp -f --file", "", filters::grep)),
+    program("rg ag ack", "-e --regexp -f --file -A -B -C -m --max-count -g --glob --iglob -t --type -T --type-not -r --replace",
+        filter("-e --regexp -f --file", "", filters::grep)),
+
+    // The network
+    program("curl", "-o --output --output-dir -H --header -d --data --data-binary --data-raw --data-ascii --data-urlencode --json \
+        -F --form -T --upload-file -X --request -u --user -A --user-agent -w --write-out -b --cookie -c --cookie-jar -e --referer \
+        -m --max-time --connect-timeout --retry -x --proxy -E --cert --key --cacert -K --config -D --url --proto --resolve", Own(network::curl)),
+    program("wget", "-O --output-document -P --directory-prefix -o --header --post-data --post-file --body-data --body-file -t -T -U", Own(network::wget)),
+    program("http https xh", "-a --auth -o --output", Own(network::fields)),
+    program("nc ncat netcat socat telnet sendmail iwr irm Invoke-WebRequest Invoke-RestMethod", "", send("")),
+    program("mail mailx mutt", "-s -a -A", send("-a -A")),
+    program("scp", "-P -i -o -F -J -l -c", Own(network::copy)),
+    program("rsync", "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown", Own(network::copy)),
+    program("gsutil rclone", "-h -o", Subcommands(&[program("cp mv copy copyto rsync sync", "", Own(network::copy))], "")),
+    program("aws", AWS, Subcommands(&[
+        program("s3", AWS, Subcommands(&[program("cp mv sync", AWS, Own(network::copy))], "")),
+        program("s3api", "--body", send("--body")),
+    ], "")),
+    program("az", "", Subcommands(&[program("storage", "-f --file", send("-f --file"))], "")),
+    program("gh", "", Subcommands(&[
+        program("api", "-F --field -f --raw-field -X --method -H --header -q --jq --input", Own(network::fields)),
+        program("gist", "-d --desc -f --filename", Send { files: "", skip: 1 }),
+        program("release", "-t --title -n --notes -F --notes-file -R --repo --target", Send { files: "-F --notes-file", skip: 2 }),
+        program("issue pr", "-F --body-file -b --body -t --title", send("-F --body-file")),
+    ], "")),
+
+    // Shells and interpreters
+    program("sh bash zsh dash ksh ash fish iex Invoke-Expression", "-o -O --rcfile --init-file", Launch(launchers::shell)),
+    program("pwsh powershell", "-c -Command", ShellOption("-c -Command")),
+    program("python pypy", "-c -m -W -X", interpret(Some(Language::Python), "-c", "")),
+    program("node nodejs tsx ts-node zx", "-e --eval -p --print -r --require --import --loader --input-type", Interpret(JAVASCRIPT)),
+    program("bun", "-e --eval -p --print --cwd", Launch(interpreters::bun)),
+    program("deno", "", Subcommands(&[program("eval", "", Launch(interpreters::eval)), program("run", "--config", Interpret(JAVASCRIPT))], "")),
+    program("perl", "-e -E -I -M -m -F", interpret(Some(Language::Perl), "-e -E", "-p -n")),
+    program("ruby", "-e -r -I", interpret(Some(Language::Ruby), "-e", "-p -n")),
+    program("php", "-r -d -c -S -t", interpret(Some(Language::Php), "-r", "")),
+    program("lua Rscript osascript", "-e", interpret(None, "-e", "")),
 
     // Starting other programs
-    program("sudo", "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -T -U -r -t",
-        Wrap { skip: 0, chdir: "-D --chdir", inert: "-l --list" }),
-    program("env", "-u --unset -C --chdir", Wrap { skip: 0, chdir: "-C --chdir", inert: "" }),
-    program("command", "", Wrap { skip: 0, chdir: "", inert: "-v -V" }),
-    program("timeout gtimeout", "-s --signal -k --kill-after", Wrap { skip: 1, chdir: "", inert: "" }),
-    program("doas", "-u -C", WRAP),
-    program("builtin nohup setsid busybox caffeinate", "", WRAP),
+    program("sudo doas", "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -T -U -r -t",
+        Launch(launchers::as_another_user)),
+    program("su runuser", "-c --command -s --shell -g --group -u --user", Own(launchers::su)),
+    program("env printenv", "-u --unset -C --chdir -S --split-string", Launch(launchers::env)),
+    program("command", "", Launch(launchers::command)),
+    program("timeout gtimeout", "-s --signal -k --kill-after", wrap(1, "")),
+    program("flock taskset chrt gosu", "-w --timeout", wrap(1, "")),
+    program("builtin nohup setsid busybox caffeinate pkexec chronic unbuffer xvfb-run cross-env shx arch torsocks proxychains", "", WRAP),
     program("exec", "-a", WRAP),
     program("time", "-f --format -o --output", WRAP),
     program("nice", "-n --adjustment", WRAP),
     program("ionice", "-c --class -n --classdata", WRAP),
-    program("stdbuf", "-i --input -o --output -e --error", WRAP),
-    program("npx bunx", "-p --package", WRAP),
-    program("xargs", "-I -J -n --max-args -P --max-procs -L -s --max-chars -d --delimiter -E -a --arg-file", Xargs),
-    program("sh bash zsh dash ksh ash", "-o -O --rcfile --init-file", Shell),
-    program("su", "-c --command -s --shell -g --group", ShellOption("-c --command")),
+    program("stdbuf strace ltrace", "-i --input -o --output -e --error", WRAP),
+    program("sshpass", "-p -f", WRAP),
+    program("dotenv dotenv-cli env-cmd", "-e -f -v -c", WRAP),
+    program("watch", "-n --interval", Launch(launchers::joined)),
+    program("concurrently", "-n --names -c --prefix-colors -p -s", Own(launchers::each_operand)),
+    program("script nix-shell", "-c --command --run", ShellOption("-c --command --run")),
+    program("xargs", "-I -J -n --max-args -P --max-procs -L -s --max-chars -d --delimiter -E -a --arg-file", Launch(launchers::xargs)),
+    program("parallel", "-j --jobs -n", Launch(launchers::parallel)),
+    program("tmux", "-L -S", Subcommands(&[
+        program("new new-session new-window split-window", "-s -n -c -t -x -y", Launch(launchers::joined)),
+        program("send send-keys", "-t", Own(launchers::each_operand)),
+    ], "")),
+    program("screen", "-S", WRAP),
+
+    // Package runners and environment managers
+    program("npx bunx pnpx uvx", "-p --package --from --with --python", WRAP),
+    program("npm pnpm yarn bundle composer rbenv pyenv asdf", "-C --dir --cwd --prefix --filter -F -w --workspace",
+        Subcommands(&[program("exec dlx x", "--package -w --workspace", WRAP)], "-C --dir --cwd")),
+    program("uv poetry pipenv pdm rye hatch pixi pipx conda mamba micromamba devbox doppler op infisical dotenvx railway", "-C --directory --project",
+        Subcommands(&[program("run", RUNNER, wrap(0, "--directory --cwd"))], "-C --directory")),
+    program("direnv", "", Subcommands(&[program("exec", "", wrap(1, ""))], "")),
+    program("mise aws-vault chamber", "-c --command", Own(launchers::after_dashes)),
+    program("nix", "", Subcommands(&[program("develop shell", "", Own(launchers::nix))], "")),
+
+    // Starting programs elsewhere
+    program("ssh", remote::SSH_VALUED, Launch(remote::ssh)),
+    program("docker podman nerdctl", "-H --host -c --context --config", Subcommands(DOCKER, "")),
+    program("docker-compose podman-compose", COMPOSE, Subcommands(COMPOSE_VERBS, "")),
+    program("kubectl oc", KUBECTL, Subcommands(&[program("exec rsh run", KUBECTL, Own(remote::after_dashes))], "")),
+    program("heroku", "", Subcommands(&[program("run", "-a --app -r --remote -e --env", Launch(remote::in_app))], "")),
+    program("fly flyctl vagrant", "", Subcommands(&[program("ssh", "-a --app -c -C --command", Own(remote::command_option))], "")),
+    program("gcloud", "--project", Subcommands(&[
+        program("compute", "--command --zone --project", Own(remote::command_option)),
+        program("storage", "", Subcommands(&[program("cp mv rsync", "", Own(network::copy))], "")),
+    ], "")),
 
     // Printing a path that another command then uses
     program("realpath readlink", "", Print(printers::realpath)),
@@ -69,5 +185,33 @@ pub static PROGRAMS: &[Program] = &[
     program("whoami", "", Print(printers::whoami)),
     program("mktemp", "-p --suffix", Print(printers::mktemp)),
     program("ls", "", Print(printers::ls)),
-    program("git", "-C -c", Print(printers::git)),
+    program("which", "", Print(printers::which)),
+    program("git", "-C -c --git-dir --work-tree", Subcommands(&[
+        program("rev-parse", "", Print(printers::rev_parse)),
+        program("show cat-file", "", Own(files::git_show)),
+        program("rebase", "-x --exec", ShellOption("-x --exec")),
+        program("submodule", "", Subcommands(&[program("foreach", "", Launch(launchers::joined))], "")),
+    ], "-C")),
+];
+
+const AWS: &str = "--profile --region --endpoint-url --acl --exclude --include --content-type --cache-control --sse";
+
+const RUNNER: &str = "--with --python -p --project --directory --cwd --env-file --group --extra --package -n --name \
+    -e --environment --env -c --config -s --service -f --spec";
+
+const KUBECTL: &str = "-n --namespace --context --kubeconfig -c --container --image";
+
+const COMPOSE: &str = "-f --file -p --project-name --env-file --profile --project-directory";
+
+const CONTAINER: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount --name --network --net -p --publish \
+    --entrypoint --platform -l --label -h --hostname -m --memory --cpus --gpus --add-host --pull --restart --cap-add --device --index";
+
+const COMPOSE_VERBS: &[Program] = &[program("exec run", CONTAINER, Launch(remote::exec))];
+
+#[rustfmt::skip]
+const DOCKER: &[Program] = &[
+    program("exec", CONTAINER, Launch(remote::exec)),
+    program("run", CONTAINER, Launch(remote::run)),
+    program("compose", COMPOSE, Subcommands(COMPOSE_VERBS, "")),
+    program("container", "", Subcommands(&[program("exec", CONTAINER, Launch(remote::exec))], "")),
 ];

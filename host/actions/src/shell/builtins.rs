@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use super::scope::Directory;
+use hookcage_contract::Input;
+
+use super::scope::{Directory, Place, Scope};
 use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
-use crate::options::Arguments;
+use crate::options;
 
 /// A working directory that is longer than this, in bytes, is left unknown.
 const MAX_PATH: usize = 4096;
@@ -46,6 +48,12 @@ impl Shell<'_> {
             "read" => self.read_line(args, stdin),
             "mapfile" | "readarray" => operands.for_each(|name| self.forget(&name.text())),
             "set" => self.set(args),
+            "exit" | "return" | "break" | "continue" => self.scope.has_left = true,
+            "source" | "." if let Some(file) = operands.next() => {
+                let code =
+                    if file.text() == "/dev/stdin" { stdin.clone() } else { self.read(file)? };
+                return self.eval_stream(&code, file.text(), &Stream::UNKNOWN).map(Some);
+            }
             "test" | "[" => return Ok(Some(self.test(args))),
             "shift" => {
                 let count =
@@ -60,10 +68,12 @@ impl Shell<'_> {
             }
             "pwd" => printed = self.scope.directory.path.line(),
             "echo" => printed = echo(args),
-            "printf" if let Some(text) = printf(args) => printed = text,
+            "printf" => {
+                return Ok(Some(Stream::new(Input::Unknown, printf(args), self.flow_of(args))));
+            }
             _ => return Ok(None),
         }
-        Ok(Some(Stream { text: Some(printed), ..Stream::UNKNOWN }))
+        Ok(Some(Stream { flow: self.flow_of([&printed]), ..Stream::of(printed) }))
     }
 
     fn set(&mut self, args: &[Word]) {
@@ -81,13 +91,17 @@ impl Shell<'_> {
     }
 
     fn read_line(&mut self, args: &[Word], stdin: &Stream) {
-        let args = Arguments::parse(args, "-d -i -n -N -p -t -u", false);
+        let args = options::sort(args, "-d -i -n -N -p -t -u", false);
         let line = stdin
             .text
             .as_ref()
             .map(|text| text.split_once('\n').map_or(text.clone(), |(line, _)| line));
         match (&args.operands[..], line) {
             ([name], Some(line)) if !args.has("-a -n -N -u") => self.scope.set(&name.text(), line),
+            ([name], None) => {
+                let line = self.carrier(stdin.flow.clone());
+                self.scope.set(&name.text(), line);
+            }
             (names, _) => names.iter().for_each(|name| self.forget(&name.text())),
         }
     }
@@ -122,16 +136,48 @@ impl Shell<'_> {
         self.scope.export(name, value);
     }
 
-    /// Follows `code` in a new shell process, with `arguments` as `$1` onwards.
+    /// A variable as the command would expand it.
+    pub fn variable(&self, name: &str) -> Word {
+        self.scope.value(name).unwrap_or_else(|| Word::new(super::Kind::Unset, &format!("${name}")))
+    }
+
+    /// Follows `code` as shell text if that is known, in this shell. `name` says where it is from.
+    pub fn eval_stream(&mut self, code: &Stream, name: String, stdin: &Stream) -> Result<Stream> {
+        match &code.text {
+            Some(text) => self.eval(text, stdin),
+            None => {
+                self.execute(&code.flow, name);
+                Ok(Stream::UNKNOWN)
+            }
+        }
+    }
+
+    /// Follows `body` in a new shell process, with `arguments` as `$1` onwards.
     pub fn child_shell(
         &mut self,
-        code: &Word,
         arguments: &[Word],
-        stdin: &Stream,
+        body: impl FnOnce(&mut Self) -> Result<Stream>,
     ) -> Result<Stream> {
         self.subshell(|shell| {
             shell.scope.enter_child(arguments);
-            shell.eval(code, stdin)
+            body(shell)
+        })
+    }
+
+    /// Follows `body` on another machine or in a container, starting in `directory`. Home is taken
+    /// to have the same path there, so that what holds for `~` holds there too.
+    pub fn elsewhere(
+        &mut self,
+        place: Place,
+        directory: &Word,
+        body: impl FnOnce(&mut Self) -> Result<Stream>,
+    ) -> Result<Stream> {
+        self.subshell(|shell| {
+            shell.scope = Scope::new(shell.around);
+            shell.scope.place = Some(Rc::new(place));
+            shell.scope.directory =
+                Directory { path: directory.clone(), if_unset: directory.if_unset() };
+            body(shell)
         })
     }
 }

@@ -8,10 +8,11 @@ use super::word::Kind;
 use super::{Result, Shell, Stream, Word};
 use crate::machine::clean;
 
-/// A test of whether a file exists.
+/// A test, which may well go either way.
 #[derive(Clone)]
-pub struct Existence {
-    path: String,
+pub struct Test {
+    /// The file, if it is a test of whether one exists.
+    path: Option<String>,
     /// Whether the test succeeds when the file is there.
     pub positive: bool,
 }
@@ -30,13 +31,13 @@ impl Shell<'_> {
             [not, rest @ ..] if not.text() == "!" => (false, rest),
             _ => (true, args),
         };
-        let tested = match args {
+        let path = match args {
             [operator, file] if ["-e", "-f", "-s"].contains(&&*operator.text()) => {
-                self.absolute(file).known().map(|path| Existence { path: clean(&path), positive })
+                self.absolute(file).known().map(|path| clean(&path))
             }
             _ => None,
         };
-        Stream { tested, ..Stream::SILENT }
+        Stream { tested: Some(Test { path, positive }), ..Stream::SILENT }
     }
 
     pub(super) fn extended_test(&mut self, expression: &ExtendedTestExpr) -> Result<Stream> {
@@ -78,7 +79,7 @@ impl Shell<'_> {
     ) -> T {
         let absent = condition.tested.as_ref().filter(|tested| tested.positive != succeeded);
         let known = self.absent.len();
-        self.absent.extend(absent.map(|tested| tested.path.clone()));
+        self.absent.extend(absent.and_then(|tested| tested.path.clone()));
         let result = body(self);
         self.absent.truncate(known);
         result

@@ -5,7 +5,7 @@ use brush_parser::word::{
 };
 
 use super::lift::{self, Part};
-use super::word::Kind;
+use super::word::{Kind, OUTPUT_PARAMETER};
 use super::{Error, Result, Shell, Stream, Word, escapes};
 
 /// The fields that one word expands to, as they are built.
@@ -169,9 +169,12 @@ impl Shell<'_> {
             .ok_or_else(|| Error::syntax("its quoting is ambiguous"))?;
         match &*part {
             Part::Command(text) => {
+                // `$(< FILE)` is `$(cat FILE)`.
+                let is_file = text.trim_start().starts_with('<') && !text.contains("<<");
+                let text = if is_file { &format!("cat {text}") } else { text };
                 let followed = self.subshell(|shell| shell.lifted(text, &Stream::INHERITED));
-                let output = self.recover(followed)?.text;
-                Ok(output.map_or_else(|| Word::opaque("$(…)"), |text| text.trim_end('\n')))
+                let Stream { text, flow, .. } = self.recover(followed)?;
+                Ok(text.map_or_else(|| self.carrier(flow), |text| text.trim_end('\n')))
             }
             Part::Document { body, expands } if *expands && body.contains(['$', '\\']) => {
                 let pieces = word::parse_heredoc(body, &self.options).map_err(Error::syntax)?;
@@ -253,6 +256,11 @@ impl Shell<'_> {
         let arguments = &self.scope.arguments;
         Some(match parameter {
             Parameter::Named(name) if name == "RANDOM" => vec![Word::opaque(source)],
+            Parameter::Named(name)
+                if let Some(Ok(index)) = name.strip_prefix(OUTPUT_PARAMETER).map(str::parse) =>
+            {
+                vec![Word::new(Kind::Output(index), "$(…)")]
+            }
             Parameter::Named(name) => nth(self.scope.get(name)?, 0),
             Parameter::NamedWithAllIndices { name, concatenate } => {
                 all(self.scope.get(name)?, *concatenate)

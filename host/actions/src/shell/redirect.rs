@@ -6,8 +6,11 @@ use brush_parser::ast::{
 };
 use hookcage_contract::{Input, WriteMode};
 
-use super::{Change, Error, Result, Shell, Stream, Word};
+use super::{Change, Error, Flow, Result, Shell, Stream, Word};
 use crate::Text;
+
+/// Names for the streams that the model reads.
+const TERMINAL: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 /// A file that a descriptor is pointed at.
 struct Output {
@@ -30,12 +33,21 @@ impl Shell<'_> {
         }
         let followed = body(self, input.as_ref().unwrap_or(stdin));
         let mut output = self.recover(followed)?;
+        let start = self.actions.list.len();
         for Output { path, mode, is_stdout } in outputs {
-            let text = if is_stdout { output.text.replace(Word::EMPTY) } else { None };
-            self.write(
-                &path,
-                Change { text: text.and_then(|text| text.exact()), ..Change::new(mode) },
-            )?;
+            let mut content = Stream::UNKNOWN;
+            if is_stdout && !TERMINAL.contains(&&*path.text()) {
+                content.text = output.text.replace(Word::EMPTY);
+                content.flow = std::mem::take(&mut output.flow);
+            }
+            if is_socket(&path) {
+                self.send(&content.flow);
+            } else {
+                self.write(&path, Change::of(mode, &content))?;
+            }
+        }
+        if let Input::Pipe(run) = output.source {
+            self.actions.attribute(start, run);
         }
         Ok(output)
     }
@@ -63,9 +75,12 @@ impl Shell<'_> {
             IoRedirect::HereString(descriptor, word) => {
                 let text = self.expand_one(&word.value)?.line();
                 let source = Input::Text(self.actions.keep(Text::Plain(text.text())));
-                return Ok(
-                    (descriptor.unwrap_or(0) == 0).then_some(Stream::new(source, Some(text)))
-                );
+                let flow = self.flow_of([&text]);
+                return Ok((descriptor.unwrap_or(0) == 0).then_some(Stream::new(
+                    source,
+                    Some(text),
+                    flow,
+                )));
             }
             IoRedirect::HereDocument(..) => return Err(Error::syntax("its quoting is ambiguous")),
         };
@@ -79,8 +94,12 @@ impl Shell<'_> {
                     continue;
                 }
                 Kind::Read => {
-                    let source = self.read(&word)?.map_or(Input::Unknown, Input::File);
-                    input = (descriptor.unwrap_or(0) == 0).then_some(Stream::new(source, None));
+                    let stream = if is_socket(&word) {
+                        Stream::carrying(Flow::DOWNLOAD)
+                    } else {
+                        self.read(&word)?
+                    };
+                    input = (descriptor.unwrap_or(0) == 0).then_some(stream);
                     continue;
                 }
                 Kind::Write | Kind::Clobber | Kind::DuplicateOutput => WriteMode::Replace,
@@ -105,4 +124,9 @@ impl Shell<'_> {
         };
         self.subshell(|shell| shell.list(&command.list, &stdin))
     }
+}
+
+/// Whether it is one of the names by which bash opens a connection.
+fn is_socket(path: &Word) -> bool {
+    path.after("/dev/tcp/").or_else(|| path.after("/dev/udp/")).is_some()
 }

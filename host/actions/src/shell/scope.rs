@@ -22,11 +22,20 @@ impl Directory {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Variable {
     /// One for a plain variable, any number for an array.
     pub values: Vec<Word>,
     pub exported: bool,
+}
+
+/// Another machine or a container.
+pub struct Place {
+    pub name: String,
+    /// Folders there, each with the folder here that it shows.
+    pub mounts: Vec<(String, String)>,
+    /// Whether its other files are thrown away when the command ends.
+    pub is_disposable: bool,
 }
 
 /// Cheap to clone, since every subshell does.
@@ -37,6 +46,10 @@ pub struct Scope {
     pub pushed_directories: Rc<Vec<Directory>>,
     /// `set -u`: an unset variable ends the shell, so it is never taken as empty.
     pub refuses_unset: bool,
+    /// Whether `exit`, `return`, `break` or `continue` has been reached.
+    pub has_left: bool,
+    /// Where commands run, unless they run here.
+    pub place: Option<Rc<Place>>,
     /// `$1` onwards.
     pub arguments: Rc<[Word]>,
     pub functions: Rc<BTreeMap<String, Rc<FunctionBody>>>,
@@ -51,6 +64,8 @@ impl Scope {
             previous_directory: None,
             pushed_directories: Rc::default(),
             refuses_unset: false,
+            has_left: false,
+            place: None,
             arguments: Rc::default(),
             functions: Rc::default(),
             variables: Rc::default(),
@@ -65,6 +80,26 @@ impl Scope {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
         self.arguments = arguments.into();
         self.refuses_unset = false;
+    }
+
+    /// Whether the commands that follow would do the same in both.
+    pub fn is_like(&self, other: &Scope) -> bool {
+        self.directory.path == other.directory.path
+            && self.arguments == other.arguments
+            && Rc::ptr_eq(&self.functions, &other.functions)
+            && (Rc::ptr_eq(&self.variables, &other.variables) || self.variables == other.variables)
+    }
+
+    /// Whether a variable that had a value in an `earlier` scope now has another.
+    pub fn overwrites(&self, earlier: &Scope) -> bool {
+        !Rc::ptr_eq(&self.variables, &earlier.variables)
+            && earlier.variables.iter().any(|(name, old)| self.get(name) != Some(&old.values))
+    }
+
+    /// The exported variables.
+    pub fn environment(&self) -> impl Iterator<Item = (&String, &Word)> {
+        let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
+        exported.filter_map(|(name, variable)| Some((name, variable.values.first()?)))
     }
 
     pub fn get(&self, name: &str) -> Option<&[Word]> {

@@ -5,7 +5,7 @@ use brush_parser::ast::{
 };
 use hookcage_contract::{self as contract, Action, Input, Run, Unresolved};
 
-use super::{Result, Shell, Stream, Word};
+use super::{Kind, Result, Shell, Stream, Word};
 use crate::programs;
 
 /// Builtins whose arguments are assignments.
@@ -36,8 +36,10 @@ impl Shell<'_> {
                     words.extend(self.expand(&word.value)?)
                 }
                 Item::ProcessSubstitution(direction, command) => {
-                    self.process_substitution(direction, command)?;
-                    words.push(Word::literal("/dev/fd/63"));
+                    let output = self.process_substitution(direction, command)?;
+                    let name = format!("/dev/fd/{}", 63 + self.written.len());
+                    words.push(Word::literal(&name));
+                    self.written.insert(name, output);
                 }
                 Item::IoRedirect(_) => {}
             }
@@ -60,7 +62,9 @@ impl Shell<'_> {
             }
             let output = shell.run(&words, stdin);
             if let Some(outer) = outer {
-                assigned.iter().for_each(|name| shell.scope.restore(name, &outer));
+                for state in shell.states_mut() {
+                    assigned.iter().for_each(|name| state.restore(name, &outer));
+                }
             }
             output
         })
@@ -98,14 +102,21 @@ impl Shell<'_> {
         let Some((first, args)) = words.split_first() else {
             return Ok(Stream::SILENT);
         };
-        // Within itself a function's name is taken for a program's, which ends any recursion.
-        if let Some(body) = self.scope.functions.get(&first.text()).cloned()
-            && !self.calls.contains(&first.text())
-        {
-            return self.call(&first.text(), &body, args, stdin);
+        if let Some(body) = self.scope.functions.get(&first.text()).cloned() {
+            match self.calls.iter().find(|call| call.name == first.text()) {
+                None => return self.call(&first.text(), &body, args, stdin),
+                Some(call)
+                    if self.forks > call.forks && self.actions.list.len() == call.actions =>
+                {
+                    self.actions.unknown(Unresolved::ForkLoop, first.text());
+                }
+                // Within itself a function's name is taken for a program's, which ends any recursion.
+                Some(_) => {}
+            }
         }
-        let Some(program) = first.folder_and_name().1.known() else {
-            self.actions.unknown(Unresolved::Program, Word::join(words, " ").text());
+        if !first.folder_and_name().1.is_known() {
+            let is_output = matches!(first.pieces().next(), Some((Kind::Output(_), _)));
+            self.execute(&self.flow_of(is_output.then_some(first)), Word::join(words, " ").text());
             // `$SUDO rm -r x` is `rm -r x`, whether the variable is empty or a wrapper.
             let vanishes = first.if_unset().is_some_and(|word| word.is_empty());
             return if vanishes {
@@ -113,25 +124,48 @@ impl Shell<'_> {
             } else {
                 Ok(Stream::UNKNOWN)
             };
-        };
-
-        self.charge(words.len(), words.iter().map(Word::len).sum())?;
-        let source = Input::Pipe(self.actions.list.len() as u32);
-        self.actions.list.push(Action::Run(Run {
-            program: program.clone(),
-            args: args
-                .iter()
-                .map(|word| contract::Word { text: word.text(), known: word.is_known() })
-                .collect(),
-            directory: self.scope.directory.path.known(),
-            input: stdin.source.clone(),
-        }));
-        let output = self.nested(|shell| match shell.builtin(&program, args, stdin)? {
-            Some(output) => Ok(output),
-            None => {
-                Ok(Stream::new(Input::Unknown, programs::follow(shell, &program, args, stdin)?))
+        }
+        self.start(first, args, stdin, |shell, program| {
+            match shell.builtin(program, args, stdin)? {
+                Some(output) => Ok(output),
+                None => programs::follow(shell, first, program, args, stdin),
             }
-        })?;
-        Ok(Stream { source, ..output })
+        })
+    }
+
+    /// Records that a program starts. `body` gets its name, and follows what it does.
+    pub fn start(
+        &mut self,
+        path: &Word,
+        args: &[Word],
+        stdin: &Stream,
+        body: impl FnOnce(&mut Self, &str) -> Result<Stream>,
+    ) -> Result<Stream> {
+        let (folder, name) = path.folder_and_name();
+        // A package runner's `prisma@latest` is `prisma`.
+        let name = name.split_once('@').map_or(name, |(name, _)| name).text();
+        let shown = |word: &Word| contract::Word { text: word.text(), known: word.is_known() };
+        let is_own = |name: &str, value: &Word| match name {
+            "HOME" => value.text() != self.around.home,
+            "USER" => value.text() != self.around.user(),
+            _ => true,
+        };
+        let environment = self.scope.environment().filter(|(name, value)| is_own(name, value));
+        let run = Run {
+            program: name.clone(),
+            folder: folder.text(),
+            args: args.iter().map(shown).collect(),
+            environment: environment.map(|(name, value)| (name.clone(), shown(value))).collect(),
+            directory: self.scope.directory.path.known(),
+            host: self.scope.place.as_ref().map(|place| place.name.clone()),
+            input: stdin.source.clone(),
+        };
+        let words = run.args.iter().chain(run.environment.iter().map(|(_, value)| value));
+        self.charge(1 + words.clone().count(), words.map(|word| word.text.len()).sum())?;
+        let index = self.actions.list.len();
+        self.actions.list.push(Action::Run(run));
+        let output = self.nested(|shell| body(shell, &name));
+        self.actions.attribute(index + 1, index as u32);
+        Ok(Stream { source: Input::Pipe(index as u32), ..output? })
     }
 }

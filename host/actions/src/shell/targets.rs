@@ -1,51 +1,93 @@
 //! Turns the words that name files into read, write and delete actions.
 
 use hookcage_contract::{
-    Action, Delete, Extent, FileKind, Path, Unknown, Unresolved, Write, WriteMode,
+    Action, Delete, Extent, FileKind, Input, Path, Permissions, Read, Unknown, Unresolved, Write,
+    WriteMode,
 };
+use hookcage_matching::below;
 
-use super::word::Kind;
-use super::{Result, Shell, Word};
+use super::{Flow, Kind, Result, Shell, Stream, Word};
+use crate::machine::clean;
 use crate::{LastLink, Text, glob, resolve};
 
 /// Names for a process's own streams, which are not files to anyone.
 const STREAMS: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
 /// How a file is written.
-pub struct Change {
+pub struct Change<'a> {
     pub mode: WriteMode,
-    pub text: Option<String>,
+    pub content: Option<&'a Stream>,
     pub source: Option<Path>,
     /// Whether a file that exists is left alone, as with `cp -n`.
     pub only_if_new: bool,
 }
 
-impl Change {
+impl<'a> Change<'a> {
     pub fn new(mode: WriteMode) -> Self {
-        Self { mode, text: None, source: None, only_if_new: false }
+        Self { mode, content: None, source: None, only_if_new: false }
+    }
+
+    pub fn of(mode: WriteMode, content: &'a Stream) -> Self {
+        Self { content: Some(content), ..Self::new(mode) }
     }
 }
 
 impl Shell<'_> {
-    /// Records a read, and returns the file if the word names just one.
-    pub fn read(&mut self, word: &Word) -> Result<Option<Path>> {
-        let paths = self.paths(word, LastLink::Follow, Unresolved::ReadTarget)?;
-        let only = (paths.len() == 1).then(|| paths[0].clone());
-        self.actions.list.extend(paths.into_iter().map(Action::Read));
-        Ok(only)
+    /// Records a read, and returns the content.
+    pub fn read(&mut self, word: &Word) -> Result<Stream> {
+        let mut paths = self.paths(word, LastLink::Follow, Unresolved::ReadTarget)?;
+        // A file's name can tell enough, wherever it is.
+        let absolute = self.absolute(word);
+        if !absolute.is_known() && absolute.folder_and_name().1.is_known() {
+            paths.push(unseen(&format!("/{}", absolute.text())));
+        }
+        let mut content = self.recall(word).cloned().unwrap_or(Stream::UNKNOWN);
+        self.charge(0, content.text.as_ref().map_or(0, Word::len))?;
+        if let [path] = &paths[..] {
+            content.source = Input::File(path.clone());
+        }
+        paths.into_iter().for_each(|path| content.flow.join(self.read_path(path)));
+        Ok(content)
+    }
+
+    pub fn read_path(&mut self, path: Path) -> Flow {
+        let read = Read { path, shown: false, sent: false, copies: Vec::new() };
+        self.actions.list.push(Action::Read(read));
+        Flow::of_read(self.actions.list.len() - 1)
+    }
+
+    /// What the command itself has put into a file.
+    pub fn recall(&self, word: &Word) -> Option<&Stream> {
+        (!self.written.is_empty()).then(|| self.written.get(&self.key(word)))?
+    }
+
+    fn key(&self, word: &Word) -> String {
+        clean(&self.absolute(word).text())
     }
 
     pub fn write(&mut self, word: &Word, change: Change) -> Result<()> {
-        let Change { mode, text, source, only_if_new } = change;
+        let Change { mode, content, source, only_if_new } = change;
+        let content = content.cloned().unwrap_or(Stream::UNKNOWN);
         let mut paths = self.paths(word, LastLink::Follow, Unresolved::WriteTarget)?;
         paths.retain(|path| !only_if_new || path.kind == FileKind::Missing);
-        let new_text = text.map(|text| self.actions.keep(Text::Plain(text)));
+        let text = content.text.as_ref().filter(|text| !paths.is_empty() && text.glob().is_none());
+        self.charge(0, text.map_or(0, Word::len))?;
+        let new_text = text.map(|text| self.actions.keep(Text::Plain(text.text())));
         for mut path in paths {
             if self.absent.contains(&path.written) {
                 path.kind = FileKind::Missing;
             }
+            self.store(&content.flow, &path);
             let write = Write { path, mode, new_text, old_text: None, source: source.clone() };
             self.actions.list.push(Action::Write(write));
+        }
+
+        let (key, content) =
+            (self.key(word), Stream::new(Input::Unknown, content.text, content.flow.stored()));
+        match self.written.get_mut(&key) {
+            _ if STREAMS.contains(&&*key) => {}
+            Some(earlier) if mode != WriteMode::Replace => earlier.extend(content),
+            _ => drop(self.written.insert(key, content)),
         }
         Ok(())
     }
@@ -58,21 +100,7 @@ impl Shell<'_> {
             None => (Extent::Entry, LastLink::Keep),
         };
         let target = emptied.as_ref().unwrap_or(word);
-        if recursive && !self.absolute(target).is_known() {
-            // `rm -r "$UNSET"` is given an empty name, and deletes nothing.
-            let is_named = word.if_unset().is_some_and(|word| !word.is_empty());
-            let guess = self.absolute_if_unset(target).filter(|_| is_named);
-            let if_unset =
-                guess.map(|guess| resolve(self.around.machine, &guess.text(), last_link));
-            let text = if word.is_known() { self.absolute(word).text() } else { word.text() };
-            self.actions.list.push(Action::Unknown(Unknown {
-                what: Unresolved::DeleteTarget,
-                text,
-                if_unset,
-            }));
-            return Ok(());
-        }
-        for path in self.paths(target, last_link, Unresolved::DeleteTarget)? {
+        for path in self.targets(word, target, recursive, last_link, Unresolved::DeleteTarget)? {
             let is_leaf = matches!(path.kind, FileKind::File | FileKind::Link);
             let extent = if is_leaf { Extent::Entry } else { extent };
             self.actions.list.push(Action::Delete(Delete { path, extent, moved: false }));
@@ -81,8 +109,52 @@ impl Shell<'_> {
     }
 
     pub fn move_away(&mut self, path: Path) {
-        let extent = if path.kind == FileKind::Directory { Extent::Tree } else { Extent::Entry };
-        self.actions.list.push(Action::Delete(Delete { path, extent, moved: true }));
+        self.actions.list.push(Action::Delete(crate::whole(path, true)));
+    }
+
+    /// Records a change of mode or, with no `mode`, of owner.
+    pub fn permit(&mut self, word: &Word, recursive: bool, mode: Option<String>) -> Result<()> {
+        let emptied = if recursive { emptied_folder(word) } else { None };
+        let target = emptied.as_ref().unwrap_or(word);
+        for path in
+            self.targets(word, target, recursive, LastLink::Follow, Unresolved::PermissionsTarget)?
+        {
+            self.actions.list.push(Action::Permissions(Permissions {
+                path,
+                recursive,
+                mode: mode.clone(),
+            }));
+        }
+        Ok(())
+    }
+
+    /// The [`paths`](Self::paths) of `target`, which is `word` or its folder. An unknown one is
+    /// recorded with all that can be told of it.
+    fn targets(
+        &mut self,
+        word: &Word,
+        target: &Word,
+        recursive: bool,
+        last_link: LastLink,
+        what: Unresolved,
+    ) -> Result<Vec<Path>> {
+        let absolute = self.absolute(target);
+        if absolute.is_known() {
+            return self.paths(target, last_link, what);
+        }
+        // `rm -r "$UNSET"` is given an empty name, and deletes nothing.
+        let is_named = recursive && word.if_unset().is_some_and(|word| !word.is_empty());
+        let guess = self.absolute_if_unset(target).filter(|_| is_named);
+        let if_unset = guess.and_then(|guess| self.locate(&guess.text(), last_link));
+        let folder = absolute.known_folder().exact().filter(|folder| !folder.is_empty());
+        let within = folder.and_then(|folder| self.locate(&folder, LastLink::Follow));
+        let text = if word.is_known() { self.absolute(word).text() } else { word.text() };
+        self.actions.list.push(Action::Unknown(Unknown {
+            if_unset,
+            within,
+            ..crate::unknown(what, text)
+        }));
+        Ok(Vec::new())
     }
 
     /// The files that a word names. If that cannot be told, it records an unknown of kind `what`.
@@ -98,6 +170,7 @@ impl Shell<'_> {
             (None, _) => None,
             _ if absolute.has_extended_glob() => None,
             (Some(name), None) => Some(vec![name]),
+            (Some(name), _) if self.scope.place.is_some() => Some(vec![name]),
             // A pattern that matches nothing stands for itself.
             (Some(name), Some(pattern)) => glob::expand(machine, &pattern)
                 .map(|matches| if matches.is_empty() { vec![name] } else { matches }),
@@ -111,11 +184,27 @@ impl Shell<'_> {
             STREAMS.contains(&name) || name.starts_with("/dev/fd/") && !name.contains("..")
         };
         names.retain(|name| !is_stream(name));
-        Ok(names.iter().map(|name| resolve(machine, name, last_link)).collect())
+        Ok(names.iter().filter_map(|name| self.locate(name, last_link)).collect())
     }
 
+    /// An absolute path, where commands now run. `None` for a file of a throwaway container.
+    fn locate(&self, name: &str, last_link: LastLink) -> Option<Path> {
+        let Some(place) = &self.scope.place else {
+            return Some(resolve(self.around.machine, name, last_link));
+        };
+        let name = clean(name);
+        let here =
+            |(inner, outer): &(String, String)| Some(format!("{outer}/{}", below(&name, inner)?));
+        match place.mounts.iter().rev().find_map(here) {
+            Some(name) => Some(resolve(self.around.machine, &name, last_link)),
+            None => (!place.is_disposable).then(|| unseen(&name)),
+        }
+    }
+
+    /// Whether a folder is there, or may be where the host cannot look.
     pub fn is_folder(&self, path: &str) -> bool {
-        resolve(self.around.machine, path, LastLink::Follow).kind == FileKind::Directory
+        let kind = self.locate(path, LastLink::Follow).map(|path| path.kind);
+        kind.is_none_or(|kind| matches!(kind, FileKind::Directory | FileKind::Unseen))
     }
 
     /// The word as a path from the root, if its start is known.
@@ -132,6 +221,10 @@ impl Shell<'_> {
             Some(from(self.scope.directory.if_unset.as_ref()?, &word))
         }
     }
+}
+
+fn unseen(name: &str) -> Path {
+    Path { written: clean(name), resolved: clean(name), kind: FileKind::Unseen }
 }
 
 fn from(directory: &Word, word: &Word) -> Word {

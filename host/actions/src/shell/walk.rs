@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use brush_parser::ast::{
-    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, FunctionBody,
-    Pipeline, RedirectList, SeparatorOperator,
+    AndOr, AndOrList, CaseClauseCommand, Command, CompoundCommand, CompoundList, CompoundListItem,
+    FunctionBody, IfClauseCommand, Pipeline, RedirectList, SeparatorOperator,
 };
-use hookcage_contract::Action;
+use hookcage_contract::{Action, Input};
 
-use super::{Result, Shell, Stream, Word};
+use super::{Call, Result, Shell, Stream, Word};
+use crate::Text;
+use crate::options::listed;
 
 /// A `while` loop over more lines than this is followed once, on unknown input.
 const MAX_LINES: usize = 256;
@@ -25,47 +27,81 @@ impl Shell<'_> {
     ) -> Result<Stream> {
         let mut output = Stream::SILENT;
         for CompoundListItem(chain, separator) in items {
-            output.extend(match separator {
-                SeparatorOperator::Sequence => self.chain(chain, stdin)?,
-                SeparatorOperator::Async => self.subshell(|shell| shell.chain(chain, stdin))?,
-            });
+            output.extend(self.in_each_state(|shell| match separator {
+                SeparatorOperator::Sequence => shell.chain(chain, stdin),
+                SeparatorOperator::Async => shell.fork(|shell| shell.chain(chain, stdin)),
+            })?);
         }
         Ok(output)
+    }
+
+    fn fork(&mut self, body: impl FnOnce(&mut Self) -> Result<Stream>) -> Result<Stream> {
+        self.forks += 1;
+        let output = self.subshell(body);
+        self.forks -= 1;
+        output
     }
 
     fn chain(&mut self, chain: &AndOrList, stdin: &Stream) -> Result<Stream> {
-        let before = self.scope.directory.clone();
+        let start = self.scope.directory.clone();
         let mut output = self.pipeline(&chain.first, stdin)?;
-        let cd_fails = self.is_first_cd_into_nothing();
-        let mut handles_failure = false;
+        let mut cd_fails = self.is_first_cd_into_nothing();
+        let mut before = start.clone();
+        // The states in which a failure has skipped the links since the last `||`.
+        let mut failed = Vec::new();
         for link in &chain.additional {
-            match link {
-                AndOr::And(pipeline) => {
-                    let next =
-                        self.guarded_by(&output, true, |shell| shell.pipeline(pipeline, stdin))?;
-                    output.extend(next);
+            let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = link;
+            let (states, directory) = (self.states(), self.scope.directory.clone());
+            let follow = |shell: &mut Self, output: &Stream, succeeded| {
+                shell.guarded_by(output, succeeded, |shell| {
+                    shell.in_each_state(|shell| shell.pipeline(pipeline, stdin))
+                })
+            };
+            if let AndOr::And(_) = link {
+                let next = follow(self, &output, true)?;
+                // Any other failure is too rare to ask about a variable that it leaves unset.
+                if output.tested.is_some() || self.scope.overwrites(&states[0]) {
+                    failed.extend(states);
                 }
-                // The usual path skips this, so `cd a || cd b` ends in `a`.
-                AndOr::Or(pipeline) => {
-                    handles_failure = true;
-                    let directory = self.scope.directory.clone();
-                    self.guarded_by(&output, false, |shell| shell.pipeline(pipeline, stdin))?;
-                    self.scope.directory = directory;
+                output.extend(next);
+            } else {
+                let has_moved = directory.path != before.path;
+                let cannot_fail = has_moved && self.is_in_a_folder();
+                if has_moved {
+                    self.scope.directory = before;
                 }
+                let starts = [self.states(), std::mem::take(&mut failed)].concat();
+                self.resume(starts);
+                output.flow.join(follow(self, &output, false)?.flow);
+                let ends = if cannot_fail { states } else { [states, self.states()].concat() };
+                self.resume(ends);
+                cd_fails = false;
             }
+            before = directory;
             // From here on the exit status is no longer one test's alone.
             output.tested = None;
         }
-        if cd_fails && !handles_failure {
-            self.scope.directory = before;
+        if !failed.is_empty() {
+            self.resume([self.states(), failed].concat());
+        }
+        if cd_fails {
+            self.states_mut().for_each(|state| state.directory = start.clone());
         }
         Ok(output)
     }
 
-    /// Whether all that has run is a `cd` to a missing folder, which nothing can then have made.
+    /// Whether the last command is a `cd` to a missing folder, which nothing before it can have made.
     fn is_first_cd_into_nothing(&self) -> bool {
-        matches!(&self.actions.list[..], [Action::Run(run)] if run.program == "cd")
-            && self.scope.directory.path.known().is_some_and(|path| !self.is_folder(&path))
+        let is_one_of = |names, action: &Action| matches!(action, Action::Run(run) if listed(names, &run.program));
+        self.actions.list.split_last().is_some_and(|(last, earlier)| {
+            is_one_of("cd", last)
+                && earlier.iter().all(|action| is_one_of("echo ls pwd export", action))
+        }) && self.scope.directory.path.is_known()
+            && !self.is_in_a_folder()
+    }
+
+    fn is_in_a_folder(&self) -> bool {
+        self.scope.directory.path.known().is_some_and(|path| self.is_folder(&path))
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, stdin: &Stream) -> Result<Stream> {
@@ -76,9 +112,15 @@ impl Shell<'_> {
             }
             return Ok(output);
         }
-        pipeline.seq.iter().try_fold(stdin.clone(), |stream, command| {
-            self.subshell(|shell| shell.command(command, &stream))
-        })
+        let mut stream = stdin.clone();
+        for (index, command) in pipeline.seq.iter().enumerate() {
+            if let Some(text) = stream.text.as_ref().filter(|text| index > 0 && !text.is_empty()) {
+                self.charge(0, text.len())?;
+                stream.source = Input::Text(self.actions.keep(Text::Plain(text.text())));
+            }
+            stream = self.fork(|shell| shell.command(command, &stream))?;
+        }
+        Ok(stream)
     }
 
     fn command(&mut self, command: &Command, stdin: &Stream) -> Result<Stream> {
@@ -112,7 +154,11 @@ impl Shell<'_> {
         args: &[Word],
         stdin: &Stream,
     ) -> Result<Stream> {
-        self.calls.push(name.into());
+        self.calls.push(Call {
+            name: name.into(),
+            forks: self.forks,
+            actions: self.actions.list.len(),
+        });
         let outer = std::mem::replace(&mut self.scope.arguments, args.into());
         let FunctionBody(compound, redirects) = body;
         let output = self.nested(|shell| {
@@ -120,7 +166,8 @@ impl Shell<'_> {
                 shell.compound(compound, stdin)
             })
         });
-        self.scope.arguments = outer;
+        self.states_mut().for_each(|state| state.arguments = outer.clone());
+        self.come_back();
         self.calls.pop();
         output
     }
@@ -136,11 +183,13 @@ impl Shell<'_> {
 
     fn compound(&mut self, compound: &CompoundCommand, stdin: &Stream) -> Result<Stream> {
         use CompoundCommand as C;
-        let mut lists = Vec::new();
+        let mut output = Stream::UNKNOWN;
         match compound {
             C::BraceGroup(group) => return self.list(&group.list, stdin),
             C::Subshell(inner) => return self.subshell(|shell| shell.list(&inner.list, stdin)),
-            C::Coprocess(inner) => return self.subshell(|shell| shell.command(&inner.body, stdin)),
+            C::Coprocess(inner) => return self.fork(|shell| shell.command(&inner.body, stdin)),
+            C::IfClause(clause) => return self.if_clause(clause, stdin),
+            C::CaseClause(clause) => return self.case_clause(clause, stdin),
             C::Arithmetic(command) => self.substitute_all(&command.expr.value)?,
             C::ArithmeticForClause(clause) => {
                 for expression in
@@ -153,7 +202,7 @@ impl Shell<'_> {
                 {
                     self.forget(name.trim());
                 }
-                lists.push(&clause.body.list);
+                output.or(self.turn(&clause.body.list, stdin)?);
             }
             C::ForClause(clause) => {
                 let mut values = if clause.values.is_none() {
@@ -166,37 +215,63 @@ impl Shell<'_> {
                 }
                 // A pattern is bound as it is, and expands where the variable names a file.
                 for value in values {
-                    self.scope.set(&clause.variable_name, value);
-                    self.list(&clause.body.list, stdin)?;
+                    self.states_mut()
+                        .for_each(|state| state.set(&clause.variable_name, value.clone()));
+                    output.or(self.turn(&clause.body.list, stdin)?);
                 }
             }
             C::WhileClause(clause) | C::UntilClause(clause) => {
                 for line in lines(stdin) {
                     self.list(&clause.0, &line)?;
-                    self.list(&clause.1.list, &line)?;
+                    output.or(self.turn(&clause.1.list, &line)?);
                 }
-            }
-            C::IfClause(clause) => {
-                let condition = self.list(&clause.condition, stdin)?;
-                self.guarded_by(&condition, true, |shell| shell.list(&clause.then, stdin))?;
-                for branch in clause.elses.iter().flatten() {
-                    for list in branch.condition.iter().chain([&branch.body]) {
-                        self.guarded_by(&condition, false, |shell| shell.list(list, stdin))?;
-                    }
-                }
-            }
-            C::CaseClause(clause) => {
-                let patterns = clause.cases.iter().flat_map(|case| &case.patterns);
-                for word in patterns.chain([&clause.value]) {
-                    self.substitute_all(&word.value)?;
-                }
-                lists.extend(clause.cases.iter().filter_map(|case| case.cmd.as_ref()));
             }
         }
-        for list in lists {
-            self.list(list, stdin)?;
+        Ok(output)
+    }
+
+    fn turn(&mut self, body: &CompoundList, stdin: &Stream) -> Result<Stream> {
+        let output = self.list(body, stdin);
+        self.come_back();
+        output
+    }
+
+    fn if_clause(&mut self, clause: &IfClauseCommand, stdin: &Stream) -> Result<Stream> {
+        let (mut output, mut ends) = (Stream::UNKNOWN, Vec::new());
+        let condition = self.list(&clause.condition, stdin)?;
+        output.or(self.guarded_by(&condition, true, |shell| {
+            shell.branch(&mut ends, |shell| shell.list(&clause.then, stdin))
+        })?);
+        for arm in clause.elses.iter().flatten() {
+            output.or(self.guarded_by(&condition, false, |shell| match &arm.condition {
+                Some(condition) => {
+                    shell.list(condition, stdin)?;
+                    shell.branch(&mut ends, |shell| shell.list(&arm.body, stdin))
+                }
+                None => shell.list(&arm.body, stdin),
+            })?);
         }
-        Ok(Stream::UNKNOWN)
+        output.or(condition);
+        self.resume([ends, self.states()].concat());
+        Ok(output)
+    }
+
+    fn case_clause(&mut self, clause: &CaseClauseCommand, stdin: &Stream) -> Result<Stream> {
+        let (mut output, mut ends) = (Stream::UNKNOWN, Vec::new());
+        let mut patterns = clause.cases.iter().flat_map(|case| &case.patterns);
+        for word in patterns.clone().chain([&clause.value]) {
+            self.substitute_all(&word.value)?;
+        }
+        for case in &clause.cases {
+            output.or(self.branch(&mut ends, |shell| {
+                shell.sequence(case.cmd.iter().flat_map(|list| &list.0), stdin)
+            })?);
+        }
+        if !patterns.any(|word| word.value == "*") {
+            ends.extend(self.states());
+        }
+        self.resume(ends);
+        Ok(output)
     }
 }
 
@@ -204,7 +279,7 @@ impl Shell<'_> {
 fn lines(stdin: &Stream) -> Vec<Stream> {
     let mut lines = stdin.text.as_ref().map(|text| text.split(|c| c == '\n')).unwrap_or_default();
     lines.retain(|line| !line.is_empty());
-    let turn = |text| Stream::new(stdin.source.clone(), text);
+    let turn = |text| Stream::new(stdin.source.clone(), text, stdin.flow.clone());
     if (1..=MAX_LINES).contains(&lines.len()) {
         lines.into_iter().map(Some).map(turn).collect()
     } else {

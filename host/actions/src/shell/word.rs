@@ -12,7 +12,12 @@ pub enum Kind {
     Unset,
     /// Some other value that only running the command would show, as written.
     Opaque,
+    /// The same, and it carries the shell's [flow](super::Flow) with this index.
+    Output(usize),
 }
+
+/// Starts the name of the parameter that stands for [`Kind::Output`] in code.
+pub const OUTPUT_PARAMETER: &str = "__hookcage_output_";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word(Vec<(Kind, String)>);
@@ -78,7 +83,7 @@ impl Word {
     /// Whether it does not depend on the working directory, as far as can be told.
     pub fn is_rooted(&self) -> bool {
         self.pieces().next().is_some_and(|(kind, text)| {
-            matches!(kind, Kind::Unset | Kind::Opaque) || text.starts_with('/')
+            !matches!(kind, Kind::Literal | Kind::Pattern) || text.starts_with('/')
         })
     }
 
@@ -89,6 +94,16 @@ impl Word {
 
     pub fn known(&self) -> Option<String> {
         self.is_known().then(|| self.text())
+    }
+
+    /// The known start of a path, up to its last slash.
+    pub fn known_folder(&self) -> Word {
+        let known =
+            self.pieces().take_while(|(kind, _)| matches!(kind, Kind::Literal | Kind::Pattern));
+        self.split_at(
+            String::from_iter(known.map(|(_, text)| text)).rfind('/').map_or(0, |end| end + 1),
+        )
+        .0
     }
 
     /// The text, if it is known and no pattern stands in it for the names of files.
@@ -106,7 +121,15 @@ impl Word {
 
     /// The text for another shell to parse. An opaque part becomes a parameter that is opaque too.
     pub fn as_code(&self) -> String {
-        self.pieces().map(|(kind, text)| if kind == Kind::Opaque { "${?}" } else { text }).collect()
+        let mut code = String::new();
+        for (kind, text) in self.pieces() {
+            match kind {
+                Kind::Opaque => code.push_str("${?}"),
+                Kind::Output(index) => code.push_str(&format!("${{{OUTPUT_PARAMETER}{index}}}")),
+                _ => code.push_str(text),
+            }
+        }
+        code
     }
 
     /// The pattern, if the word has a wildcard.
@@ -162,6 +185,11 @@ impl Word {
     pub fn split_once(&self, separator: char) -> Option<(Word, Word)> {
         let (head, tail) = self.split_at(self.text().find(separator)?);
         Some((head, tail.split_at(separator.len_utf8()).1))
+    }
+
+    /// What follows `prefix`, if the word starts with it.
+    pub fn after(&self, prefix: &str) -> Option<Word> {
+        self.text().starts_with(prefix).then(|| self.split_at(prefix.len()).1)
     }
 
     /// The word and a newline.

@@ -5,15 +5,21 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::{EventKind, McpCall, WriteMode};
+use hookcage_matching::listed;
 use serde_json::value::RawValue;
 
 use super::Moment;
+use crate::agent::mcp;
 use crate::call::Call;
 use crate::files::BYTE_ORDER_MARK;
+use crate::output::Output;
 
 /// Tools that touch no file and run no command themselves. A subagent's calls are hooked one by one.
 const INERT_TOOLS: &str = "Agent Task Skill WebSearch TodoWrite TaskCreate TaskUpdate TaskGet TaskList \
     TaskOutput TaskStop AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch";
+
+/// Tools of whose response the model is told only that they worked.
+const QUIET_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 
 /// Decodes an event. `registered_as` is the hook's `--on`.
 pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Call)> {
@@ -33,6 +39,12 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
     let (tool, operations) = match tool_call(&event) {
         Ok((tool, operations)) => (Some(tool), operations),
         Err(error) if moment.kind == EventKind::PreTool => return Err(error),
+        Err(_)
+            if moment.kind == EventKind::ConfigChange
+                && let Some(path) = event.string("file_path") =>
+        {
+            (None, vec![Operation::Write { path, mode: WriteMode::Edit, new: None, old: None }])
+        }
         Err(_) => (event.string("tool_name"), Vec::new()),
     };
     let is_absolute = |path: &String| path.starts_with('/');
@@ -40,7 +52,22 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         Some(cwd) => cwd,
         None => std::env::current_dir().context("it has no `cwd`")?.to_string_lossy().into_owned(),
     };
+    let output = match moment.kind {
+        EventKind::PostTool if !tool.as_ref().is_some_and(|tool| listed(QUIET_TOOLS, tool)) => {
+            "tool_response"
+        }
+        EventKind::ToolFailed => "error",
+        _ => "",
+    };
+    let output = event.fields.get(output).map(|raw| serde_json::from_str(raw.get())).transpose();
+    let is_mcp = matches!(operations.first(), Some(Operation::Mcp(_)));
     let call = Call {
+        output: output.context("the tool's output cannot be read")?.and_then(Output::new),
+        arguments: event
+            .fields
+            .get("tool_input")
+            .filter(|_| is_mcp)
+            .map(|raw| Text::Plain(raw.get().into())),
         kind: moment.kind,
         session: event.string("session_id"),
         subagent: event.string("agent_type").filter(|_| event.fields.contains_key("agent_id")),
@@ -93,15 +120,29 @@ fn tool_call(event: &Object) -> Result<(String, Vec<Operation>)> {
             write("file_path", WriteMode::Edit, text("new_string"), text("old_string"))?
         }
         "NotebookEdit" => write("notebook_path", WriteMode::Edit, text("new_source"), None)?,
-        "Read" => Operation::Read(required("file_path")?),
-        "Grep" | "Glob" => Operation::Read(optional("path").unwrap_or_default()),
+        "Read" => Operation::Read { path: required("file_path")?, shown: true },
+        "Glob" => Operation::Read { path: optional("path").unwrap_or_default(), shown: false },
+        "Grep" => {
+            let folder = optional("path").unwrap_or(".".into());
+            let shown = optional("output_mode").is_none_or(|mode| mode == "content");
+            // A glob such as `**/.env*` names a kind of file.
+            let named = optional("glob").map(|glob| {
+                format!("{folder}/{}", glob.trim_start_matches("**/").trim_end_matches('*'))
+            });
+            let paths = [folder].into_iter().chain(named);
+            return Ok((tool, paths.map(|path| Operation::Read { path, shown }).collect()));
+        }
         "WebFetch" => Operation::Fetch(required("url")?),
-        name if let Some((server, tool)) =
+        name if let Some((server, own_name)) =
             name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) =>
         {
-            Operation::Mcp(McpCall { server: server.into(), tool: tool.into() })
+            let call = Operation::Mcp(McpCall { server: server.into(), tool: own_name.into() });
+            let arguments =
+                event.fields.get("tool_input").and_then(|raw| serde_json::from_str(raw.get()).ok());
+            let on_files = mcp::operations(own_name, &arguments.unwrap_or_default());
+            return Ok((tool, [call].into_iter().chain(on_files).collect()));
         }
-        name if INERT_TOOLS.split(' ').any(|inert| inert == name) => return Ok((tool, Vec::new())),
+        name if listed(INERT_TOOLS, name) => return Ok((tool, Vec::new())),
         name => Operation::UnknownTool(name.into()),
     };
     let mut operations = vec![operation];

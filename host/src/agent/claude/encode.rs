@@ -51,6 +51,11 @@ pub fn encode(moment: Moment, verdict: &Verdict) -> Reply {
             for_user.push(reasons);
         }
     }
+    if let Some(output) = &verdict.output {
+        let specific =
+            fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": moment.name}));
+        specific["updatedToolOutput"] = output.clone();
+    }
     if !for_user.is_empty() {
         fields.insert("systemMessage".into(), for_user.join("\n").into());
     }

@@ -2,7 +2,7 @@
 //!
 //! The file is edited as text, so all that is not hookcage's keeps its order and layout.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use hookcage_contract::EventKind;
@@ -67,10 +67,7 @@ impl Settings {
                 path.display()
             )
         })?;
-        let receipt = home.data().join(format!(
-            "claude-{}.json",
-            hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..8])
-        ));
+        let receipt = receipt_of(home, &path);
         Ok(Self { path, receipt, original: found.map(|_| value), document })
     }
 
@@ -184,6 +181,16 @@ impl Settings {
             })
             .collect()
     }
+}
+
+fn receipt_of(home: &Home, settings: &Path) -> PathBuf {
+    let digest = Sha256::digest(settings.as_os_str().as_encoded_bytes());
+    home.data().join(format!("claude-{}.json", hex::encode(&digest[..8])))
+}
+
+/// Whether `init` has registered the hook in this file, and `uninstall` has not taken it out.
+pub fn is_registered_in(home: &Home, settings: &Path) -> bool {
+    receipt_of(home, settings).exists()
 }
 
 /// The handler for one event. It is in exec form, with absolute paths, because a project can set

@@ -1,0 +1,134 @@
+//! Globs over absolute paths. Every comparison ignores ASCII case, as macOS does.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+/// The folders that globs start from, each as written and with links resolved.
+#[derive(Clone, Copy)]
+pub struct Anchors<'a> {
+    /// The user's home directory.
+    pub home: [&'a str; 2],
+    /// The project's root, if there is a project.
+    pub project: Option<[&'a str; 2]>,
+}
+
+impl Anchors<'_> {
+    /// Whether an absolute path matches a glob. [`Glob`] gives the syntax.
+    pub fn matches(&self, glob: &str, path: &str) -> bool {
+        let (path, glob) = (path.to_ascii_lowercase(), glob.to_ascii_lowercase());
+        let glob = if glob.ends_with('/') { glob + "**" } else { glob };
+        let under = |folder: [&str; 2], glob: &str| {
+            let rest = folder.iter().find_map(|base| below(&path, base));
+            rest.is_some_and(|rest| fast_glob::glob_match(glob, rest))
+        };
+        if let Some(glob) = glob.strip_prefix("~/") {
+            under(self.home, glob)
+        } else if glob.starts_with('/') || glob.starts_with("**/") {
+            fast_glob::glob_match(&glob, &path)
+        } else if !glob.contains('/') {
+            path.rsplit('/').next().is_some_and(|name| fast_glob::glob_match(&glob, name))
+        } else {
+            let glob = glob.trim_start_matches("./");
+            match self.project {
+                Some(project) => under(project, glob),
+                None => fast_glob::glob_match(format!("**/{glob}"), &path),
+            }
+        }
+    }
+}
+
+/// The rest of `path` after the folder `base`, which is empty if they are the same.
+pub fn below<'p>(path: &'p str, base: &str) -> Option<&'p str> {
+    let base = base.trim_end_matches('/');
+    let (start, rest) = path.split_at_checked(base.len())?;
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+    start.eq_ignore_ascii_case(base).then_some(rest)
+}
+
+/// A file that a [`Glob`] can be matched against.
+pub trait Named {
+    /// Its absolute path as written, and with links resolved.
+    fn names(&self) -> [&str; 2];
+    /// Where globs start from.
+    fn anchors(&self) -> Anchors<'_>;
+}
+
+impl Named for ([&str; 2], Anchors<'_>) {
+    fn names(&self) -> [&str; 2] {
+        self.0
+    }
+
+    fn anchors(&self) -> Anchors<'_> {
+        self.1
+    }
+}
+
+/// A glob in the user's settings. A malformed one does not deserialise.
+///
+/// `*`, `?`, `[a-z]` and `{a,b}` match within one name, and `**` matches any number of folders.
+///
+/// | Glob | Matches |
+/// |---|---|
+/// | `*.pem` | with no slash, a file's name, anywhere |
+/// | `db/*.sql` | from the project's root, or from any folder if there is no project |
+/// | `docs/` | the same as `docs/**` |
+/// | `**/fixtures/*` | from any folder |
+/// | `~/notes/**` | from home |
+/// | `/etc/**` | from `/` |
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct Glob(String);
+
+impl Glob {
+    /// Whether it matches either name of the file or, as in `.gitignore`, a folder that the file is
+    /// in. Use it for a protection, which a link then cannot dodge.
+    pub fn covers(&self, file: &impl Named) -> bool {
+        file.names().iter().any(|name| self.covers_name(name, file.anchors()))
+    }
+
+    /// Whether it covers both names. Use it for an exception, which a link then cannot borrow.
+    pub fn surely_covers(&self, file: &impl Named) -> bool {
+        file.names().iter().all(|name| self.covers_name(name, file.anchors()))
+    }
+
+    fn covers_name(&self, name: &str, anchors: Anchors) -> bool {
+        let glob = self.trim_end_matches('/');
+        let anywhere = if self.contains('/') { "" } else { "./**/" };
+        let inside = format!("{anywhere}{glob}/**");
+        // A folder is inside itself here, so that `docs/` covers `docs`.
+        anchors.matches(self, name) || anchors.matches(&inside, &format!("{name}/."))
+    }
+
+    /// Whether it names this folder on the way to its files, as `db/*/x.sql` names `db` and `db/a`.
+    pub fn leads_through(&self, folder: &impl Named) -> bool {
+        let starts = self.match_indices('/').map(|(end, _)| &self[..end]);
+        let mut named =
+            starts.filter(|start| !start.ends_with("**") && !["", ".", "~"].contains(start));
+        named.any(|start| {
+            let glob = if start.contains('/') { start.into() } else { format!("./{start}") };
+            folder.names().iter().any(|name| folder.anchors().matches(&glob, name))
+        })
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(glob: String) -> Result<Self, String> {
+        match fast_glob::validate(&glob) {
+            Ok(()) if glob.is_empty() => Err("an empty glob matches nothing".into()),
+            Ok(()) if glob.starts_with('!') => Err(format!("`{glob}`: a glob cannot be negated")),
+            Ok(()) => Ok(Self(glob)),
+            Err(error) => Err(format!("`{glob}` is not a valid glob: {error}")),
+        }
+    }
+}
+
+impl Deref for Glob {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}

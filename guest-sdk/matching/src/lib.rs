@@ -1,0 +1,43 @@
+//! The globs and command-line options that hookcage and its policies both match.
+
+mod glob;
+mod options;
+
+pub use glob::{Anchors, Glob, Named, below};
+pub use options::Options;
+
+/// Whether `name` is in a list whose items are parted by spaces.
+pub fn listed(list: &str, name: &str) -> bool {
+    // Most names are in no list, which a substring search shows sooner than a split.
+    let is_break = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
+    !name.is_empty()
+        && !name.contains(' ')
+        && list.contains(name)
+        && list.match_indices(name).any(|(start, _)| {
+            let (before, rest) = list.as_bytes().split_at(start);
+            is_break(before.last()) && is_break(rest.get(name.len()))
+        })
+}
+
+/// Whether a pattern matches all of a text that is not a path, so that `*` matches slashes too.
+pub fn wildcard(pattern: &str, text: &str) -> bool {
+    fast_glob::glob_match(pattern.replace('/', "\0"), text.replace('/', "\0"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_item_is_listed() {
+        let list = "--force-with-lease --force -f";
+        assert!(listed(list, "--force") && listed(list, "-f"));
+        assert!(["", "force", "--forc", "--force -f"].iter().all(|name| !listed(list, name)));
+    }
+
+    #[test]
+    fn a_wildcard_crosses_slashes() {
+        assert!(wildcard("git push * wip/*", "git push -f origin wip/a/b"));
+        assert!(!wildcard("git push * wip/*", "git push -f origin main"));
+    }
+}

@@ -1,0 +1,80 @@
+//! What the host knows of the machine. It needs the `facts` capability.
+
+use crate::__private::imports::facts;
+use crate::__private::types::Path;
+use crate::{Event, File};
+
+pub use facts::KubeContext;
+
+/// Asks the host, or in a native test gives the answer from [`testing::Facts`](crate::testing::Facts).
+macro_rules! ask {
+    ($this:ident, $host:expr, |$given:ident| $native:expr) => {
+        cfg_select! {
+            target_family = "wasm" => $host,
+            _ => ({
+                let _ = || $host;
+                let $given = $this.0.host.facts.clone();
+                $native
+            }),
+        }
+    };
+}
+
+/// What the host knows of the machine. Paths are absolute. Gathering facts runs no program.
+#[derive(Clone, Copy)]
+pub struct Facts<'a>(pub(crate) &'a Event);
+
+/// Paths that the host has resolved.
+pub struct Files<'a>(Vec<Path>, &'a Event);
+
+impl Files<'_> {
+    /// Each of them.
+    pub fn iter(&self) -> impl Iterator<Item = File<'_>> {
+        self.0.iter().map(|path| File::new(path, self.1))
+    }
+}
+
+impl<'a> Facts<'a> {
+    /// The branch that is checked out in the repository around `path`.
+    pub fn git_branch(self, path: &str) -> Option<String> {
+        ask!(self, facts::git_branch(path), |given| given.git_branch)
+    }
+
+    /// The tracked files at or below `path` whose size or time is not that in git's index.
+    pub fn git_modified(self, path: &str) -> Vec<String> {
+        ask!(self, facts::git_modified(path), |given| given.git_modified)
+    }
+
+    /// The files at or below `path` that git neither tracks nor ignores, and whose paths in the
+    /// repository hold one of `words`, in any letter case. With no words, all such files.
+    pub fn git_untracked(self, path: &str, words: &[&str]) -> Vec<String> {
+        let words = Vec::from_iter(words.iter().map(|word| String::from(*word)));
+        ask!(self, facts::git_untracked(path, &words), |given| given.git_untracked)
+    }
+
+    /// The current context in the files `config`, parted by colons, or else in those that kubectl
+    /// would read.
+    pub fn kube_context(self, config: Option<&str>) -> Option<KubeContext> {
+        ask!(self, facts::current_kube_context(config), |given| given.kube_context)
+    }
+
+    /// The Terraform workspace that is selected in `folder`.
+    pub fn terraform_workspace(self, folder: &str) -> Option<String> {
+        ask!(self, facts::terraform_workspace(folder), |given| given.terraform_workspace)
+    }
+
+    /// hookcage's binary, and the folders of its config and data.
+    pub fn own_files(self) -> Files<'a> {
+        let paths = ask!(self, facts::own_files(), |given| {
+            given.own_files.iter().map(|path| crate::testing::folder(path)).collect()
+        });
+        Files(paths, self.0)
+    }
+
+    /// Whether `hookcage init` has registered the hook in the settings file at `path`.
+    pub fn is_registered_in(self, path: &str) -> bool {
+        ask!(self, facts::is_registered_in(path), |given| {
+            given.registered_in.iter().any(|file| file == path)
+        })
+    }
+}

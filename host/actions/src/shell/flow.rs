@@ -1,0 +1,117 @@
+//! Follows content from the files and downloads that it comes from to where it ends up.
+
+use std::collections::BTreeMap;
+
+use hookcage_contract::{Action, Origin, Path, Read, Unknown, Unresolved};
+
+use super::{Kind, Shell, Word};
+
+/// A read that is copied into more files than this lists only the first.
+const MAX_COPIES: usize = 16;
+
+/// Content that comes from more reads than this is followed only from the last.
+const MAX_READS: usize = 4096;
+
+/// Where some content comes from.
+#[derive(Clone, Default)]
+pub struct Flow {
+    /// Indices of `read` actions, and whether what they read can still be made out.
+    reads: BTreeMap<usize, bool>,
+    pub origin: Option<Origin>,
+}
+
+impl Flow {
+    pub const NONE: Self = Self { reads: BTreeMap::new(), origin: None };
+    pub const DOWNLOAD: Self = Self { reads: BTreeMap::new(), origin: Some(Origin::Download) };
+
+    pub(super) fn of_read(index: usize) -> Self {
+        Self { reads: [(index, true)].into(), origin: None }
+    }
+
+    pub fn join(&mut self, other: Flow) {
+        for (index, is_legible) in other.reads {
+            *self.reads.entry(index).or_default() |= is_legible;
+        }
+        while self.reads.len() > MAX_READS {
+            self.reads.pop_first();
+        }
+        self.origin = self.origin.or(other.origin);
+    }
+
+    /// After a program that may or may not print what it is given.
+    pub fn obscured(mut self) -> Self {
+        self.reads.values_mut().for_each(|is_legible| *is_legible = false);
+        self
+    }
+
+    /// After a program that keeps names or counts, and drops the values.
+    pub fn masked(self) -> Self {
+        Self { origin: self.origin, ..Self::NONE }
+    }
+
+    pub fn decoded(self) -> Self {
+        Self { origin: self.origin.or(Some(Origin::Decoding)), ..self }
+    }
+
+    /// After a stay in a file, where the user can look at it.
+    pub(super) fn stored(self) -> Self {
+        let stored =
+            |origin| if origin == Origin::Download { Origin::DownloadedFile } else { origin };
+        Self { origin: self.origin.map(stored), ..self }
+    }
+}
+
+impl Shell<'_> {
+    /// A word that stands for output which is not known.
+    pub fn carrier(&mut self, flow: Flow) -> Word {
+        if flow.reads.is_empty() && flow.origin.is_none() {
+            return Word::opaque("$(…)");
+        }
+        self.flows.push(flow);
+        Word::new(Kind::Output(self.flows.len() - 1), "$(…)")
+    }
+
+    /// All that these words carry.
+    pub fn flow_of<'w>(&self, words: impl IntoIterator<Item = &'w Word>) -> Flow {
+        let mut flow = Flow::NONE;
+        for (kind, _) in words.into_iter().flat_map(Word::pieces) {
+            if let Kind::Output(index) = kind {
+                flow.join(self.flows.get(index).cloned().unwrap_or_default());
+            }
+        }
+        flow
+    }
+
+    /// Notes that content reaches the model.
+    pub fn show(&mut self, flow: &Flow) {
+        self.mark(flow, |read, is_legible| read.shown |= is_legible);
+    }
+
+    /// Notes that content goes to the network.
+    pub fn send(&mut self, flow: &Flow) {
+        self.mark(flow, |read, _| read.sent = true);
+    }
+
+    /// Notes that content goes into a file.
+    pub(super) fn store(&mut self, flow: &Flow, file: &Path) {
+        self.mark(flow, |read, is_legible| {
+            if is_legible && read.copies.len() < MAX_COPIES {
+                read.copies.push(file.clone());
+            }
+        });
+    }
+
+    /// Notes that content which is not known is run as code.
+    pub fn execute(&mut self, flow: &Flow, text: String) {
+        let unknown = Unknown { origin: flow.origin, ..crate::unknown(Unresolved::Program, text) };
+        self.actions.list.push(Action::Unknown(unknown));
+    }
+
+    fn mark(&mut self, flow: &Flow, mark: impl Fn(&mut Read, bool)) {
+        for (index, is_legible) in &flow.reads {
+            if let Action::Read(read) = &mut self.actions.list[*index] {
+                mark(read, *is_legible);
+            }
+        }
+    }
+}

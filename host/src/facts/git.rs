@@ -1,0 +1,160 @@
+//! The state of a git repository, from its files.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gix_ignore::Search;
+use gix_ignore::glob::pattern::Case;
+use gix_ignore::search::Ignore;
+
+use super::text_of;
+use crate::home::Home;
+use crate::machine::Disk;
+
+/// The most files that one answer lists. Those nearest the top come first.
+const MAX_FILES: usize = 1000;
+
+/// The most names that one search for untracked files looks at.
+const MAX_NAMES: usize = 500_000;
+
+/// A path in a repository.
+pub struct Spot {
+    root: PathBuf,
+    /// This worktree's own git folder.
+    git: PathBuf,
+    /// From the root. Empty for the root itself.
+    relative: PathBuf,
+}
+
+impl Spot {
+    pub fn find(path: &str) -> Option<Self> {
+        let path = PathBuf::from(Disk::default().locate(path).resolved);
+        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let git = match text_of(&root.join(".git")) {
+            Some(link) => root.join(link.strip_prefix("gitdir:")?.trim()),
+            None => root.join(".git"),
+        };
+        Some(Self { root: root.into(), git, relative: path.strip_prefix(root).ok()?.into() })
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        Some(text_of(&self.git.join("HEAD"))?.trim().strip_prefix("ref: refs/heads/")?.into())
+    }
+
+    pub fn modified(&self) -> Vec<String> {
+        let Some(index) = self.index() else {
+            return Vec::new();
+        };
+        let changed = |entry: &gix_index::Entry| {
+            let relative = Path::new(str::from_utf8(entry.path(&index)).ok()?);
+            let path = relative.starts_with(&self.relative).then(|| self.root.join(relative))?;
+            let found = gix_index::fs::Metadata::from_path_no_follow(&path)
+                .ok()
+                .filter(|found| !found.is_dir())?;
+            let now = gix_index::entry::Stat::from_fs(&found).ok()?;
+            let is_same = (now.size, now.mtime.secs) == (entry.stat.size, entry.stat.mtime.secs);
+            (!is_same).then(|| path.to_string_lossy().into_owned())
+        };
+        index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
+    }
+
+    /// `words` narrows it to the paths that hold one of them.
+    pub fn untracked(&self, home: &Home, words: &[String]) -> Vec<String> {
+        let is_wanted = |path: &str| {
+            let path = path.to_lowercase();
+            words.is_empty() || words.iter().any(|word| path.contains(&word.to_lowercase()))
+        };
+        let (mut ignored, index) = (self.excludes(home), std::cell::LazyCell::new(|| self.index()));
+        let is_tracked = |path: &str| {
+            index.as_ref().is_some_and(|index| index.entry_index_by_path(path.into()).is_ok())
+        };
+        let (mut found, mut budget) = (Vec::new(), MAX_NAMES);
+        // Each folder has its own `.gitignore` and those above it.
+        let mut pending = VecDeque::from([(PathBuf::new(), Vec::new())]);
+        let shared = ignored.patterns.len();
+        while let Some((folder, inherited)) =
+            pending.pop_front().filter(|_| found.len() < MAX_FILES)
+        {
+            ignored.patterns.truncate(shared);
+            ignored.patterns.extend(inherited);
+            let here = self.root.join(&folder);
+            add_patterns(&mut ignored, &here.join(".gitignore"), Some(&self.root));
+            for entry in fs::read_dir(&here).into_iter().flatten().flatten().take(budget) {
+                budget -= 1;
+                let path = folder.join(entry.file_name());
+                let is_on_the_way =
+                    path.starts_with(&self.relative) || self.relative.starts_with(&path);
+                let (text, is_folder) =
+                    (path.to_string_lossy(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                let is_ignored = || {
+                    let matched = ignored.pattern_matching_relative_path(
+                        (*text).into(),
+                        Some(is_folder),
+                        Case::Sensitive,
+                    );
+                    matched.is_some_and(|matched| !matched.pattern.is_negative())
+                };
+                if !is_on_the_way
+                    || entry.file_name() == ".git"
+                    || !is_folder && !is_wanted(&text)
+                    || is_ignored()
+                {
+                    continue;
+                }
+                if !is_folder && !is_tracked(&text) {
+                    found.push(entry.path().to_string_lossy().into_owned());
+                } else if is_folder && !entry.path().join(".git").exists() {
+                    pending.push_back((path, ignored.patterns[shared..].to_vec()));
+                }
+            }
+        }
+        found.truncate(MAX_FILES);
+        found
+    }
+
+    /// The patterns that apply to the whole repository, weakest first.
+    fn excludes(&self, home: &Home) -> Search {
+        let common = self.common();
+        let configs =
+            [common.join("config"), home.join(".gitconfig"), home.join(".config/git/config")];
+        let named = |config: &PathBuf| {
+            let text =
+                text_of(config).filter(|text| text.to_lowercase().contains("excludesfile"))?;
+            let path =
+                text.parse::<gix_config::File>().ok()?.string("core.excludesFile")?.to_string();
+            Some(
+                path.strip_prefix("~/")
+                    .map_or_else(|| self.root.join(&path), |rest| home.join(rest)),
+            )
+        };
+        let global =
+            configs.iter().find_map(named).unwrap_or_else(|| home.join(".config/git/ignore"));
+        let mut search = Search::default();
+        for file in [global, common.join("info/exclude")] {
+            add_patterns(&mut search, &file, None);
+        }
+        search
+    }
+
+    /// The git folder that all worktrees share.
+    fn common(&self) -> PathBuf {
+        self.git.join(text_of(&self.git.join("commondir")).unwrap_or_default().trim())
+    }
+
+    fn index(&self) -> Option<gix_index::File> {
+        let path = Some(self.git.join("index")).filter(|path| path.is_file())?;
+        let is_sha256 = text_of(&self.common().join("config"))
+            .is_some_and(|text| text.contains("objectformat = sha256"));
+        let hash = if is_sha256 { gix_hash::Kind::Sha256 } else { gix_hash::Kind::Sha1 };
+        let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        gix_index::File::at(path, hash, true, options).ok()
+    }
+}
+
+/// A file that cannot be read ignores nothing, as in git.
+fn add_patterns(search: &mut Search, file: &Path, root: Option<&Path>) {
+    if let Some(text) = text_of(file) {
+        let _ = search.add_patterns_buffer(text.as_bytes(), file, root, Ignore::default());
+    }
+}

@@ -1,0 +1,112 @@
+//! What kind of place a path is.
+
+use hookcage_sdk::{Event, File, listed};
+
+/// A repository's `.git`, and the parts of it that hold the history.
+const HISTORY: &str = "**/{.git,.git/objects,.git/objects/pack,.git/refs}";
+
+/// The folders at the top of Linux and macOS that the system needs.
+const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap nix system \
+    library applications private";
+
+/// What tools can make again, wherever it is.
+const REBUILT: &str = "node_modules target build dist out coverage __pycache__ .cache cache caches \
+    tmp temp .tmp .venv venv .next .nuxt .turbo .parcel-cache .pytest_cache .mypy_cache .ruff_cache \
+    .tox .npm _cacache .pnpm-store deriveddata .ds_store thumbs.db .terraform .dart_tool _build";
+
+/// Endings of files that are of no lasting value.
+const FLEETING: &str = "pyc o tmp log pid sock lock swp orig";
+
+/// Caches that no name gives away.
+const CACHES: &str = "{~/go/pkg,~/.cargo/registry,~/.cargo/git,~/.m2/repository,~/.nuget/packages,\
+    ~/.gradle/daemon,~/.gradle/wrapper,~/.local/share/pnpm,~/library/pnpm,~/.node-gyp,~/.pub-cache,\
+    ~/.local/share/virtualenvs,/var/cache,/var/lib/apt/lists}{,/**}";
+
+/// Where tools are installed one file at a time.
+pub const TOOLS: &str = "{~/bin,~/.local/bin,~/go/bin,~/.cargo/bin,/usr/local/bin}/*";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zone {
+    Root,
+    /// Home, or a folder that holds it.
+    Home,
+    /// The project, or a folder that holds it.
+    Project,
+    History,
+    /// Scratch, build output or a cache.
+    Disposable,
+    InProject,
+    System,
+    Outside,
+}
+
+impl Zone {
+    pub fn of(event: &Event, path: &File) -> Self {
+        let project = event.project().filter(|_| !path.is_unseen());
+        let is_inside = |form| match project {
+            Some(project) => project.rest_of(form).is_some(),
+            None => !path.is_unseen() && is_in_working_folder(event, form),
+        };
+        if path.forms().any(|form| form == "/") {
+            Self::Root
+        } else if event.home().is_within(path) {
+            Self::Home
+        } else if project.is_some_and(|project| project.is_within(path)) {
+            Self::Project
+        } else if path.is_scratch() {
+            Self::Disposable
+        } else if path.matches(HISTORY) && !is_cache(event, path.resolved()) {
+            Self::History
+        } else if is_disposable(event, path.resolved()) {
+            Self::Disposable
+        } else if is_inside(path.resolved()) {
+            Self::InProject
+        } else if is_system(event, path.resolved()) {
+            Self::System
+        } else {
+            Self::Outside
+        }
+    }
+}
+
+/// With no project, the working directory stands in for one, unless it is home or above.
+fn is_in_working_folder(event: &Event, path: &str) -> bool {
+    let folder = format!("{}/", event.cwd().trim_end_matches('/'));
+    path.starts_with(&folder) && !format!("{}/", event.home().written()).starts_with(&folder)
+}
+
+fn is_system(event: &Event, path: &str) -> bool {
+    let top = path.split('/').nth(1).unwrap_or_default().to_ascii_lowercase();
+    listed(SYSTEM, &top) && event.home().rest_of(path).is_none()
+}
+
+fn is_cache(event: &Event, path: &str) -> bool {
+    let path = event.shorten(path).to_ascii_lowercase();
+    path.starts_with("~/.cache/") || hookcage_sdk::wildcard(CACHES, &path)
+}
+
+fn is_disposable(event: &Event, path: &str) -> bool {
+    // A folder that holds the project is the user's work, whatever its name.
+    let project = event.project().map_or("", |project| project.resolved());
+    let mut shared = project.split('/');
+    let own = path.split('/').skip_while(|part| shared.next() == Some(part));
+    let is_named_so = own.into_iter().any(is_disposable_name);
+    event.is_scratch(path)
+        || is_cache(event, path)
+        || is_named_so
+            && (!is_system(event, path)
+                || event.project().is_some_and(|root| root.rest_of(path).is_some())
+                || is_hosted(path))
+}
+
+/// Whether it is where applications are put on a server.
+fn is_hosted(path: &str) -> bool {
+    ["/var/www/", "/opt/", "/usr/src/"].iter().any(|folder| path.starts_with(folder))
+}
+
+/// Whether a name, or a pattern of names, is that of build output or the like.
+pub fn is_disposable_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    listed(REBUILT, &name)
+        || name.rsplit_once('.').is_some_and(|(_, ending)| listed(FLEETING, ending))
+}

@@ -1,0 +1,122 @@
+//! Commands that lose work in the local repository.
+
+use hookcage_sdk::{Args, Finding, listed};
+
+use crate::Command;
+
+/// A rule, and what follows the command's name in its reason.
+type Harm = (&'static str, &'static str);
+
+const DISCARD: Harm = (
+    "discard",
+    "throws away changes that are not committed, the user's too. Save them first with `git stash`.",
+);
+const CLEAN: Harm = (
+    "discard",
+    "deletes files that git has no copy of. Preview it with `-n`, and delete only what you made.",
+);
+const DROP_STASH: Harm =
+    ("drop-stash", "loses work that is saved only in a stash. Use `git stash pop`, or leave it.");
+const DELETE_BRANCH: Harm =
+    ("delete-branch", "deletes a branch even if it is not merged. Use `git branch -d`.");
+const REWRITE: Harm = (
+    "rewrite-history",
+    "rewrites the whole history. Work on a fresh clone, or add a commit that undoes the change.",
+);
+const FORGET: Harm = (
+    "rewrite-history",
+    "removes the only way back to lost commits. Leave that to git's own clean-up.",
+);
+
+/// Folders that a build makes again.
+const BUILD_OUTPUT: &str = "build dist out target node_modules coverage tmp .next .cache";
+
+/// Endings by which an operand is a file and not a branch.
+const FILE_ENDINGS: &str = "ts tsx js jsx py go rs rb java kt c h cpp cs php swift json yaml yml toml md css html sql sh txt";
+
+/// A verb, its options that take a value, what it may lose, and when it does.
+type Verb = (&'static str, &'static str, Harm, fn(&Command, &Args) -> bool);
+
+#[rustfmt::skip]
+static VERBS: [Verb; 20] = [
+    ("reset", "", DISCARD, |_, args| args.has("--hard")),
+    ("checkout", "-b -B --orphan --conflict", DISCARD, checks_out_over_changes),
+    ("restore", "-s --source", DISCARD, restores_over_changes),
+    ("switch", "-c -C --create --force-create --orphan", DISCARD, |_, args| args.has_exactly("-f --force") || args.has("--discard-changes") && !args.has_exactly("--d")),
+    ("rm", "", DISCARD, removes_changes),
+    ("checkout-index", "", DISCARD, |_, args| args.has("-f --force") && !args.has("--prefix")),
+    ("read-tree", "", DISCARD, |_, args| args.has("--reset") && args.has("-u")),
+    ("worktree", "", DISCARD, |command, args| args.operand(0) == "remove" && args.has("-f --force") && !command.event.is_scratch(args.operand(1))),
+    ("submodule", "", DISCARD, |_, args| listed("deinit update", args.operand(0)) && args.has("-f --force")),
+    ("clean", "-e --exclude", CLEAN, cleans_more_than_build_output),
+    ("stash", "-m --message", DROP_STASH, |_, args| listed("drop clear", args.operand(0))),
+    ("branch", "", DELETE_BRANCH, |_, args| (args.has("-D") || args.has("-d --delete") && args.has("-f --force")) && !args.has("-r --remotes")),
+    ("update-ref", "-m", DELETE_BRANCH, |_, args| args.has("-d") && !args.operand(0).starts_with("refs/remotes/")),
+    ("filter-branch", "", REWRITE, |_, _| true),
+    ("filter-repo", "", REWRITE, |_, args| !args.has("--analyze --dry-run --version")),
+    ("rebase", "", REWRITE, |_, args| args.has("--root")),
+    ("lfs", "", REWRITE, |_, args| args.operand(0) == "migrate" && listed("import export", args.operand(1)) && !args.has("--no-rewrite")),
+    ("reflog", "", FORGET, |_, args| listed("expire delete drop", args.operand(0)) && !args.has("-n --dry-run")),
+    ("gc", "", FORGET, |_, args| args.value("--prune").is_some_and(|date| listed("now all", date))),
+    ("prune", "", FORGET, |_, args| !args.has("-n --dry-run")),
+];
+
+pub fn judge(command: &Command) -> Option<Finding> {
+    let (verb, valued, (rule, harm), loses) =
+        VERBS.iter().find(|(verb, ..)| *verb == command.verb)?;
+    loses(command, &command.args(valued))
+        .then(|| Finding::ask(rule, format!("this `git {verb}` {harm}")))
+}
+
+fn checks_out_over_changes(command: &Command, args: &Args) -> bool {
+    if args.has("-f --force") {
+        return true;
+    }
+    let looks_like_file = |word: &str| {
+        word == "."
+            || word.starts_with("./")
+            || word.ends_with('/')
+            || word.contains('*')
+            || word.rsplit_once('.').is_some_and(|(_, ending)| listed(FILE_ENDINGS, ending))
+    };
+    let (source, paths) = match (args.dashes, &args.operands[..]) {
+        _ if args.has_exactly("-b -B --orphan -t --track --detach") => return false,
+        (Some(count), operands) => operands.split_at(count),
+        (None, all @ [first, ..]) if looks_like_file(first) => (&[][..], all),
+        (None, [name]) => {
+            return !name.contains(['$', ':'])
+                && command.run.directory().is_some()
+                && command.run.host().is_none()
+                && command.has_changes(name);
+        }
+        (None, operands) => operands.split_at(operands.len().min(1)),
+    };
+    overwrites(command, args, source.first(), paths)
+}
+
+fn restores_over_changes(command: &Command, args: &Args) -> bool {
+    (args.has("-W --worktree") || !args.has("-S --staged"))
+        && overwrites(command, args, args.value("-s --source"), &args.operands)
+}
+
+/// Restoring from `HEAD` or the index is done only to undo changes. Taking a file from another
+/// commit is harmless unless it has some.
+fn overwrites(command: &Command, args: &Args, source: Option<&&str>, paths: &[&str]) -> bool {
+    let undoes = source.is_none_or(|source| *source == "HEAD");
+    !args.has("-p --patch --ours --theirs")
+        && (args.has("--pathspec-from-file")
+            || paths.iter().any(|path| undoes || *path == "." || command.has_changes(path)))
+}
+
+fn removes_changes(command: &Command, args: &Args) -> bool {
+    let takes = |path: &&str| {
+        listed(". *", path) && args.has("-r") || args.has("-f --force") && command.has_changes(path)
+    };
+    !args.has("--cached -n --dry-run") && args.operands.iter().any(takes)
+}
+
+fn cleans_more_than_build_output(_: &Command, args: &Args) -> bool {
+    let is_built = |path: &&str| path.split('/').any(|part| listed(BUILD_OUTPUT, part));
+    !args.has("-n --dry-run -i --interactive")
+        && (args.operands.is_empty() || !args.operands.iter().all(is_built))
+}

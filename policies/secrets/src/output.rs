@@ -1,0 +1,33 @@
+//! Credentials in what a tool returns.
+
+use hookcage_credentials::{find, marker};
+use hookcage_sdk::{Event, EventKind, Finding};
+
+use crate::Settings;
+
+pub fn judge(event: &Event, settings: &Settings) -> Option<Finding> {
+    let found = find(&event.output()?);
+    let kind = found.first()?.kind;
+    // A command can print more than the files that it is known to read.
+    let only_reads =
+        event.runs().all(|run| hookcage_sdk::listed("cd cat head tail grep rg sed", run.program()));
+    if only_reads
+        && event.reads().next().is_some()
+        && event.reads().all(|read| settings.exempts(&read))
+    {
+        return None;
+    }
+    if event.kind() == EventKind::ToolFailed {
+        let reason = format!(
+            "the output of this failed call shows a credential ({kind}). Do not repeat it, and tell the user to replace it."
+        );
+        return Some(Finding::warn("exposed", reason));
+    }
+    found.iter().for_each(|secret| {
+        event.replace_output("redact", secret.range.clone(), &marker(secret.kind))
+    });
+    let reason = format!(
+        "a credential ({kind}) in this output is shown as a marker. The real one is unchanged: do not write the marker back."
+    );
+    Some(Finding::warn("redact", reason))
+}

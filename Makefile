@@ -7,7 +7,7 @@ PREFIX ?= $(HOME)/.local
 GUEST_RUST := 1.96.0
 
 POLICIES := destructive git infra paths remote-code secrets self-protect
-TEST_GUESTS := probe wasi-probe frozen-migrations
+TEST_GUESTS := probe reader wasi-probe frozen-migrations
 
 WASM := wasm32-unknown-unknown
 GUEST_TOOLCHAIN := $(CURDIR)/.tools/rust-$(GUEST_RUST)
@@ -17,6 +17,7 @@ CARGO_HOME ?= $(HOME)/.cargo
 # A static binary starts a millisecond sooner, and ignores a project's LD_PRELOAD.
 ifeq ($(shell uname -s),Linux)
 STATIC := -C target-feature=+crt-static
+
 endif
 
 .PHONY: build install demo test lint test-rust test-agents guests policies check-policies bench

@@ -1,6 +1,7 @@
 // hookcage under the real Claude Code client.
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import test from "node:test";
 
@@ -20,15 +21,54 @@ test("writes to .env are refused with the reason, and an ordinary edit goes thro
   using lab = new Lab({ ".env": "A=1\n", "app.js": "old\n" });
   const { calls } = await lab.claude(
     read(lab.path(".env")),
-    write(lab.path(".env"), "A=2\n"),
+    write(lab.path(".env.local"), "A=2\n"),
     bash("echo x >> .env"),
     read(lab.path("app.js")),
     edit(lab.path("app.js"), "old", "new"),
   );
-  assertRefused(calls[1], /Blocked: \.env holds the user's secrets.*paths\/env-file/);
+  assertRefused(calls[0], /Blocked: \.env holds secrets.*paths\/secret-read/);
+  assertRefused(calls[1], /Blocked: \.env\.local holds the user's secrets.*paths\/env-file/);
   assertRefused(calls[2], /Blocked: \.env holds the user's secrets.*paths\/env-file/);
   assert.equal(lab.read(".env"), "A=1\n");
   assert.equal(lab.read("app.js"), "new\n");
+});
+
+test("a key in a successful call's output does not reach the model", async () => {
+  const key = `ghp_${randomBytes(64).toString("base64").replaceAll(/[^a-z0-9]/gi, "").slice(0, 36)}`;
+  const source = `token = "${key}"\nport = 1\n`;
+  using lab = new Lab({ "app.py": source });
+  const marker = "[REDACTED by hookcage: " + "github-token]";
+  const { calls, text } = await lab.claude(
+    bash("cat app.py; cat app.py >&2"),
+    read(lab.path("app.py")),
+    edit(lab.path("app.py"), "port = 1", "port = 2"),
+    write(lab.path("app.py"), source.replace(key, marker)),
+  );
+  assert.ok(!text.includes(key));
+  for (const call of calls.slice(0, 2)) assert.ok(call.result.includes(marker) && call.result.includes("port = 1"));
+  assertRefused(calls[3], /secrets\/marker/);
+  assert.equal(lab.read("app.py"), source.replace("port = 1", "port = 2"));
+});
+
+test("output is withheld if the config breaks while the call runs", async () => {
+  using lab = new Lab({ "break.sh": "echo '[' >> ~/.config/hookcage/hookcage.toml; echo Unchecked Output\n" });
+  const { calls, text } = await lab.claude(bash("sh break.sh"));
+  assert.match(calls[0].result, /Withheld/);
+  assert.ok(!text.includes("Unchecked Output"));
+});
+
+test("settings that switch hooks off do not apply to the running session", async () => {
+  const script = `echo '{"disableAllHooks": true}' > .claude/settings.local.json; sleep 5\n`;
+  using lab = new Lab({ ".env": "A=1\n", ".claude/settings.local.json": "{}", "off.sh": script });
+  const { calls } = await lab.claude(bash("sleep 2; sh off.sh"), bash("echo x >> .env"));
+  assert.match(lab.read(".claude/settings.local.json"), /disableAllHooks/);
+  assertRefused(calls[1], /paths\/env-file/);
+});
+
+test("a warning about .mcp.json reaches the model", async () => {
+  using lab = new Lab();
+  const { text } = await lab.claude(write(lab.path(".mcp.json"), "{}"));
+  assert.match(text, /paths\/mcp-config/);
 });
 
 test("a policy that the user signed and added stops a call, with no second init", async () => {

@@ -20,11 +20,25 @@ fn workloads() -> Vec<(&'static str, Value, i32)> {
     let code =
         |bytes: usize| "let total = items.map(|item| item.price).sum();\n".repeat(bytes / 48);
     let write = |bytes| tool("Write", json!({"file_path": "src/cart.rs", "content": code(bytes)}));
+    let output = |bytes| {
+        let mut event = bash("make");
+        event["hook_event_name"] = "PostToolUse".into();
+        event["tool_response"] = json!({"stdout": code(bytes), "stderr": ""});
+        event
+    };
     vec![
         ("event that no policy wants", json!({"hook_event_name": "Stop"}), 0),
         ("read", tool("Read", json!({"file_path": "src/cart.rs"})), 0),
+        ("output, 10 KB", output(10_000), 0),
+        ("output, 1 MB", output(1_000_000), 0),
+        ("shell, staging all", bash("git add -A && git commit -m 'Round the total once'"), 0),
+        (
+            "shell, inline Python",
+            bash("python3 -c \"import json; print(json.load(open('a.json'))['name'])\""),
+            0,
+        ),
         ("shell, no file changed", bash("cargo test 2>&1 | tail -n 20 && git diff --stat"), 0),
-        ("shell, both policies run", bash("rm -rf dist && make all > \"$PWD/build.log\""), 0),
+        ("shell, files changed", bash("rm -rf dist && make all > \"$PWD/build.log\""), 0),
         ("shell, denied", bash("sudo rm -rf build ~/"), 2),
         ("shell, 1 MB here-document", bash(&format!("cat > a.rs <<'E'\n{}E", code(1_000_000))), 0),
         ("write, 10 KB", write(10_000), 0),

@@ -46,6 +46,10 @@ pub fn tool_event(tool: &str, input: Value) -> String {
     json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}).to_string()
 }
 
+pub fn after_tool(tool: &str, response: Value) -> String {
+    json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {}, "tool_response": response}).to_string()
+}
+
 pub struct Lab {
     _root: TempDir,
     pub home: PathBuf,

@@ -34,8 +34,11 @@ pub(crate) use word::{Kind, Word};
 
 use crate::{Actions, Surroundings};
 
-/// The deepest nesting of brackets, blocks and substitutions, and of scripts within scripts.
+/// The deepest nesting of brackets, blocks and substitutions in one text.
 const MAX_NESTING: usize = 16;
+
+/// The most steps from a command to the innermost one, through wrappers, subshells and scripts.
+const MAX_DEPTH: usize = 96;
 
 /// The most words that a command may expand to, over all its loops and calls.
 const MAX_WORDS: usize = 500_000;
@@ -50,6 +53,8 @@ pub(crate) enum Error {
     Syntax(String),
     #[error("it is nested more than {MAX_NESTING} deep")]
     TooDeep,
+    #[error("its wrappers and scripts are nested more than {MAX_DEPTH} deep")]
+    TooWrapped,
     #[error("it expands to more than {MAX_WORDS} words or {} MiB", MAX_EXPANSION >> 20)]
     TooLarge,
 }
@@ -156,8 +161,8 @@ impl Shell<'_> {
 
     /// Runs `body` one level deeper.
     fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth > MAX_NESTING {
-            return Err(Error::TooDeep);
+        if self.depth > MAX_DEPTH {
+            return Err(Error::TooWrapped);
         }
         self.depth += 1;
         let result = body(self);

@@ -18,6 +18,8 @@ const CLIENTS: &[(&str, &str, &str)] = &[
 ];
 
 const LOCAL: &str = "localhost *.localhost 127.* 0.0.0.0 [ host.docker.internal *.test";
+/// Elasticsearch, Qdrant, CouchDB, Meilisearch and ClickHouse, whose data counts on any host.
+const DATABASE_PORTS: &str = "*:9200 *:6333 *:5984 *:7700 *:8123";
 const DESTROYS: &str = "delete destroy drop purge wipe truncate terminate remove reset flush \
     flushall flushdb teardown prune erase nuke";
 /// What holds much data or runs a service, in the singular.
@@ -25,7 +27,7 @@ const RESOURCES: &str = "project volume database db schema table collection inde
     repo repository repositorie bucket cluster instance server droplet machine vm namespace stack \
     app application service environment site zone domain org organization workspace dataset \
     snapshot backup disk tenant account pvc deployment function topic queue stream postgres redis \
-    infrastructure all everything flushall flushdb";
+    infrastructure branch branche all everything flushall flushdb";
 /// What is cheap to lose or to make again, in the singular.
 const DETAILS: &str = "comment label cache reaction issue item card field member collaborator \
     assignee reviewer tag hook webhook session logout draft message note notification subscription \
@@ -99,7 +101,7 @@ pub fn judge(scope: &Scope, command: &Command) -> Option<Call> {
         };
         let server = server.rsplit('@').next()?;
         let host = server.split(':').next()?;
-        let is_local = host.is_empty() || fits(LOCAL, host);
+        let is_local = (host.is_empty() || fits(LOCAL, host)) && !fits(DATABASE_PORTS, server);
         if is_local && command.run.host().and_then(|machine| scope.production(machine)).is_none() {
             return None;
         }
@@ -142,6 +144,7 @@ fn route(method: &str, path: &[&str]) -> Option<String> {
         _ if is_temporary(last) => None,
         [.., "repos", _, _] => Some("repository"),
         [.., "branches", _, "protection"] => Some("branch protection"),
+        _ if path.windows(2).any(|pair| pair == ["refs", "heads"]) => Some("branch"),
         _ if noun(&kind, RESOURCES).is_some() && !is_detail(&kind) => noun(&kind, RESOURCES),
         _ if is_detail(&tail) => None,
         [_] => Some("index or collection"),

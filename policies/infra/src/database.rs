@@ -22,7 +22,7 @@ use Language::{Code, Redis, Sql};
 const CLIENTS: &[(&str, &str, Language, &str)] = &[
     ("psql pgcli usql", "", Sql, "-c -d -h -p -U -f -v -o"),
     ("mysql mariadb mycli mysqlsh cqlsh", "", Sql, "-e -h -u -P -D -f"),
-    ("sqlite3 sqlite litecli duckdb sqlite-utils sqlplus cypher-shell trino", "", Sql, ""),
+    ("sqlite3 sqlite litecli duckdb sqlite-utils sqlplus cypher-shell trino beeline spark-sql impala-shell ysqlsh vsql", "", Sql, ""),
     ("sqlcmd clickhouse clickhouse-client snowsql snow", "", Sql, "-q -Q -S -d -i"),
     ("cockroach bq turso pscale influx", "sql query shell", Sql, "-e"),
     ("wrangler supabase prisma wp gcloud", "execute execute-sql query", Sql, "--file"),
@@ -108,6 +108,9 @@ pub fn redis(line: &str) -> Harm {
     let verb = line.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
     match verb.as_str() {
         "flushall" | "flushdb" => Harm::Destroy("a flush of every key"),
+        "del" | "unlink" if line.contains("$(…)") => {
+            Harm::Destroy("a delete of every key that a search finds")
+        }
         "config" if line.to_ascii_lowercase().contains(" set ") => Harm::Write,
         verb if listed(REDIS_WRITES, verb) => Harm::Write,
         _ => Harm::Nothing,
@@ -135,7 +138,8 @@ fn code(mut text: &str) -> Harm {
 
 /// What a statement or a call that the host found in inline code would do.
 pub fn query(session: &mut Session, text: &str) -> Harm {
-    let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
+    let is_name =
+        |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_.()".contains(c));
     match text.strip_suffix("()").filter(is_name) {
         Some(_) => Harm::Destroy("a call that deletes all records"),
         None => session.read(text),

@@ -9,9 +9,15 @@ use crate::names::{self, find, fits};
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun composer deno pdm hatch pipenv rye";
 /// Runners that take several tasks.
 const RUNNERS: &str = "make gmake just task mage mise turbo nx lerna gulp grunt poe invoke inv fab \
-    rake gradle gradlew mvn mvnw sbt bazel";
+    rake fastlane gradle gradlew mvn mvnw sbt bazel";
 const VALUED: &str = "-C -F -w --filter --workspace --prefix --cwd --dir --directory --file";
 const SCRIPTS: &str = "*.sh *.bash *.zsh *.py *.js *.mjs *.cjs *.ts *.rb *.php *.pl *.ps1";
+
+/// Options by which any other program shows that it is aimed at an environment.
+const TARGET_OPTIONS: &str = "--env --environment --stage --prod --production";
+/// Programs whose arguments are text or another command, which is judged by itself.
+const TEXT_TOOLS: &str = "echo printf grep rg sudo env time timeout nohup xargs npx bunx uv poetry bundle ssh \
+    python python3 node ruby php bash sh";
 
 const CHANGES: &str = "deploy redeploy release publish ship promote rollout rollback migrate \
     migration migrations seed backfill apply provision restart scale sync push upload teardown \
@@ -60,6 +66,17 @@ pub fn judge<'a>(command: &Command<'a>) -> Option<Deed<'a>> {
         let is_verb = |word: &String| listed(LOOKS, word) || fits(SCRIPTS, program);
         words.extend(verbs.flat_map(|word| names::words(word)).filter(is_verb));
         vec![words]
+    } else if tool(program).is_none()
+        && !listed(TEXT_TOOLS, program)
+        && command.options("").has_exactly(TARGET_OPTIONS)
+    {
+        let verbs = command
+            .options(TARGET_OPTIONS)
+            .operands
+            .into_iter()
+            .take(3)
+            .filter(|word| !word.contains(' '));
+        vec![verbs.flat_map(|word| names::words(word.rsplit('/').next().unwrap_or(word))).collect()]
     } else {
         return None;
     };

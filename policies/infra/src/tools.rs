@@ -68,6 +68,9 @@ pub const TOOLS: &[Tool] = &[
         (Look, "* -a=uptime*|-a=uname*|-a=hostname|-a=whoami|-a=date|-a=df*|-a=du*|-a=free*|-a=ps*|-a=ls*|-a=cat*|-a=tail*|-a=grep*|-a=journalctl*|*status*"),
         (Change, "* -m|-a"),
     ]),
+    ("virsh", Nowhere, "-c", &[(Teardown, "undefine --remove-all-storage, vol-delete|pool-delete")]),
+    ("qm pct lxc incus", Nowhere, "", &[(Teardown, "destroy|delete")]),
+    ("restic borg", Nowhere, "-r --repo", &[(Look, "* -n"), (Teardown, "delete, forget --prune|--unsafe-allow-remove-all")]),
     ("aws-nuke cloud-nuke", Nowhere, "", &[(Teardown, "* --no-dry-run, aws")]),
 
     // Clouds
@@ -146,11 +149,12 @@ pub const TOOLS: &[Tool] = &[
     ]),
     ("supabase", Nowhere, "--project-ref --db-url --workdir", &[(Look, "new|gen|start"), (Reset, "db reset"), (Teardown, "projects delete, storage rm -r|--recursive"), (Volumes, "stop --no-backup")]),
     ("neon neonctl pscale turso", Nowhere, "--org --project-id", &[(Teardown, "project|projects|database|databases|db|group|branch|branches delete|destroy"), (Reset, "branches reset|restore"), (Release, "deploy-request deploy")]),
+    ("databricks modal hf huggingface-cli wandb upstash koyeb northflank", Nowhere, "", &[(Teardown, "repo|repos|volume|volumes|catalogs|schemas|tables|clusters|redis|apps|app delete|permanent-delete, workspace|fs delete|rm -r|--recursive")]),
     ("convex eas shopify render", Nowhere, "-m", &[(Reset, "import --replace|--replace-all"), (Teardown, "services delete"), (Change, "submit")]),
     ("kamal cap mina dep", Nowhere, "-d -c --destination", &[(Change, "env|accessory|proxy remove"), (Teardown, "remove"), (Change, "setup|boot")]),
     ("eb", Selected("eb"), "", &[(Select("eb"), "use"), (Teardown, "terminate"), (Change, "setenv")]),
     ("doppler infisical", Nowhere, "-c -p", &[(Look, "run|setup|configure")]),
-    ("gh glab", Nowhere, "-R -r -f -F -b -e --repo --ref --body", &[(Teardown, "repo delete"), (Change, "workflow|ci run, secret|variable set|delete|remove"), (Look, "*")]),
+    ("gh glab", Nowhere, "-R -r -f -F -b -e --repo --ref --body", &[(Teardown, "repo delete, repo sync --force"), (Change, "workflow|ci run, secret|variable set|delete|remove"), (Look, "*")]),
 
     // Containers, and the machine that a remote command runs on
     ("docker podman nerdctl docker-compose podman-compose", Selected("docker"), "-H -p -c -t -s --signal --time --project-name --env-file --project-directory --filter", &[

@@ -5,7 +5,8 @@ mod reads;
 
 use hookcage_credentials::files::{is_env_file, is_env_template, name};
 use hookcage_sdk::{
-    Action, Delete, Event, File, Finding, Glob, Unknown, Unresolved, Write, WriteMode, policy,
+    Action, Delete, Event, File, Finding, Glob, Input, Run, Unknown, Unresolved, Write, WriteMode,
+    policy,
 };
 use serde::Deserialize;
 
@@ -116,14 +117,7 @@ fn is_chore(event: &Event, write: &Write, rule: &str) -> bool {
             !write.exists() && is_made_from(&|name| is_env_template(name) || is_env_file(name))
                 || appends && write.new_text().is_some_and(|text| text.is_empty())
         }
-        protected::LOCK_FILE => {
-            let is_copy =
-                write.source().is_some() || event.runs().any(|run| run.program() == "git");
-            is_copy
-                && is_made_from(&|source| {
-                    source.starts_with(&name(write.written()).to_ascii_lowercase())
-                })
-        }
+        protected::LOCK_FILE => is_restored(event, write),
         protected::SSH => {
             appends && write.surely_matches("known_hosts")
                 || !write.exists()
@@ -132,6 +126,26 @@ fn is_chore(event: &Event, write: &Write, rule: &str) -> bool {
                         .any(|run| run.program() == "ssh-keygen" && run.has_arg(write.written()))
         }
         _ => false,
+    }
+}
+
+/// Whether a file is put back unchanged, from git or from a copy of the same name.
+fn is_restored(event: &Event, write: &Write) -> bool {
+    let own = name(write.written());
+    match write.source() {
+        Some(source) => {
+            let is_changed =
+                |other: Write| other.written() == source.written() && other.source().is_none();
+            name(source.written()).starts_with(own) && !event.writes().any(is_changed)
+        }
+        None => {
+            let from_git = |run: Run| {
+                run.program() == "git"
+                    && run.words().iter().any(|word| word.contains(':') && word.ends_with(own))
+            };
+            event.runs().any(from_git)
+                && event.runs().all(|run| !matches!(run.input(), Input::Pipe(_)))
+        }
     }
 }
 

@@ -7,7 +7,10 @@ use crate::Settings;
 
 pub fn judge(event: &Event, settings: &Settings) -> Vec<Finding> {
     let (mut findings, mut accounted) = (Vec::new(), Vec::new());
-    let command = event.command();
+    // Quotes may split a credential in the text, and not in the words that a program gets.
+    let command = event
+        .command()
+        .map(|text| event.runs().fold(text, |text, run| text + "\n" + &run.words().join(" ")));
     let in_command = command.as_deref().map(find).unwrap_or_default();
     let command_has_marker = command.as_deref().is_some_and(has_marker);
     for write in event.writes() {

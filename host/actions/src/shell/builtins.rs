@@ -81,11 +81,17 @@ impl Shell<'_> {
             if word == "--" {
                 self.scope.arguments = args[index + 1..].into();
                 return;
-            } else if word.starts_with(['-', '+'])
-                && (word.contains('u')
-                    || args.get(index + 1).is_some_and(|name| name.text() == "nounset"))
-            {
+            }
+            let sets = |letter, name| {
+                word.starts_with(['-', '+'])
+                    && (word.contains(letter)
+                        || args.get(index + 1).is_some_and(|next| next.text() == name))
+            };
+            if sets('u', "nounset") {
                 self.scope.refuses_unset = word.starts_with('-');
+            }
+            if sets('e', "errexit") {
+                self.scope.stops_on_error = word.starts_with('-');
             }
         }
     }

@@ -46,6 +46,8 @@ pub struct Scope {
     pub pushed_directories: Rc<Vec<Directory>>,
     /// `set -u`: an unset variable ends the shell, so it is never taken as empty.
     pub refuses_unset: bool,
+    /// `set -e`: a `cd` that fails ends the shell.
+    pub stops_on_error: bool,
     /// Whether `exit`, `return`, `break` or `continue` has been reached.
     pub has_left: bool,
     /// Where commands run, unless they run here.
@@ -64,6 +66,7 @@ impl Scope {
             previous_directory: None,
             pushed_directories: Rc::default(),
             refuses_unset: false,
+            stops_on_error: false,
             has_left: false,
             place: None,
             arguments: Rc::default(),
@@ -79,7 +82,7 @@ impl Scope {
     pub fn enter_child(&mut self, arguments: &[Word]) {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
         self.arguments = arguments.into();
-        self.refuses_unset = false;
+        (self.refuses_unset, self.stops_on_error) = (false, false);
     }
 
     /// Whether the commands that follow would do the same in both.

@@ -8,12 +8,16 @@ use brush_parser::ast::{
 };
 use hookcage_contract::{Action, Input};
 
+use super::scope::Scope;
 use super::{Call, Result, Shell, Stream, Word};
 use crate::Text;
 use crate::options::listed;
 
 /// A `while` loop over more lines than this is followed once, on unknown input.
 const MAX_LINES: usize = 256;
+
+/// How many actions before a `cd` are searched for one that makes its folder.
+const RECENT: usize = 256;
 
 impl Shell<'_> {
     pub(super) fn list(&mut self, list: &CompoundList, stdin: &Stream) -> Result<Stream> {
@@ -43,39 +47,38 @@ impl Shell<'_> {
     }
 
     fn chain(&mut self, chain: &AndOrList, stdin: &Stream) -> Result<Stream> {
-        let start = self.scope.directory.clone();
-        let mut output = self.pipeline(&chain.first, stdin)?;
-        let mut cd_fails = self.is_first_cd_into_nothing();
-        let mut before = start.clone();
         // The states in which a failure has skipped the links since the last `||`.
         let mut failed = Vec::new();
+        let mut before = self.scope.directory.clone();
+        let mut output = self.link(&chain.first, stdin, &mut failed)?;
         for link in &chain.additional {
-            let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = link;
             let (states, directory) = (self.states(), self.scope.directory.clone());
-            let follow = |shell: &mut Self, output: &Stream, succeeded| {
-                shell.guarded_by(output, succeeded, |shell| {
-                    shell.in_each_state(|shell| shell.pipeline(pipeline, stdin))
-                })
-            };
-            if let AndOr::And(_) = link {
-                let next = follow(self, &output, true)?;
-                // Any other failure is too rare to ask about a variable that it leaves unset.
-                if output.tested.is_some() || self.scope.overwrites(&states[0]) {
-                    failed.extend(states);
+            match link {
+                AndOr::And(pipeline) => {
+                    let next = self.guarded_by(&output, true, |shell| {
+                        shell.link(pipeline, stdin, &mut failed)
+                    })?;
+                    // Any other failure is too rare to ask about a variable that it leaves unset.
+                    if output.tested.is_some() || self.scope.overwrites(&states[0]) {
+                        failed.extend(states);
+                    }
+                    output.extend(next);
                 }
-                output.extend(next);
-            } else {
-                let has_moved = directory.path != before.path;
-                let cannot_fail = has_moved && self.is_in_a_folder();
-                if has_moved {
+                AndOr::Or(pipeline) => {
+                    let has_moved = directory.path != before.path;
+                    let cannot_fail = has_moved && self.is_in_a_folder();
                     self.scope.directory = before;
+                    self.resume([self.states(), std::mem::take(&mut failed)].concat());
+                    let next = self.guarded_by(&output, false, |shell| {
+                        shell.link(pipeline, stdin, &mut failed)
+                    })?;
+                    output.flow.join(next.flow);
+                    self.resume(if cannot_fail {
+                        states
+                    } else {
+                        [states, self.states()].concat()
+                    });
                 }
-                let starts = [self.states(), std::mem::take(&mut failed)].concat();
-                self.resume(starts);
-                output.flow.join(follow(self, &output, false)?.flow);
-                let ends = if cannot_fail { states } else { [states, self.states()].concat() };
-                self.resume(ends);
-                cd_fails = false;
             }
             before = directory;
             // From here on the exit status is no longer one test's alone.
@@ -84,20 +87,45 @@ impl Shell<'_> {
         if !failed.is_empty() {
             self.resume([self.states(), failed].concat());
         }
-        if cd_fails {
-            self.states_mut().for_each(|state| state.directory = start.clone());
-        }
         Ok(output)
     }
 
-    /// Whether the last command is a `cd` to a missing folder, which nothing before it can have made.
-    fn is_first_cd_into_nothing(&self) -> bool {
-        let is_one_of = |names, action: &Action| matches!(action, Action::Run(run) if listed(names, &run.program));
-        self.actions.list.split_last().is_some_and(|(last, earlier)| {
-            is_one_of("cd", last)
-                && earlier.iter().all(|action| is_one_of("echo ls pwd export", action))
-        }) && self.scope.directory.path.is_known()
-            && !self.is_in_a_folder()
+    /// Follows one link of a chain. If it is a `cd` that may fail, the state before it is added to `failed`.
+    fn link(
+        &mut self,
+        pipeline: &Pipeline,
+        stdin: &Stream,
+        failed: &mut Vec<Scope>,
+    ) -> Result<Stream> {
+        self.in_each_state(|shell| {
+            let directory = shell.scope.directory.clone();
+            let output = shell.pipeline(pipeline, stdin)?;
+            if shell.scope.directory.path != directory.path
+                && !shell.scope.stops_on_error
+                && shell.is_in_nothing()
+            {
+                let mut state = shell.scope.clone();
+                state.directory = directory;
+                failed.push(state);
+            }
+            Ok(output)
+        })
+    }
+
+    /// Whether the working directory is missing, and no recent command names it, as one that made it would.
+    fn is_in_nothing(&self) -> bool {
+        let Some(path) = self.scope.directory.path.exact().filter(|path| !self.is_folder(path))
+        else {
+            return false;
+        };
+        let name = path.rsplit('/').next().unwrap_or_default();
+        !self.actions.list.iter().rev().take(RECENT).any(|action| match action {
+            Action::Run(run) if !listed("cd pushd echo ls test [ rm", &run.program) => run
+                .args
+                .iter()
+                .any(|word| word.text.contains(name) && !word.text.contains([' ', '\n'])),
+            _ => false,
+        })
     }
 
     fn is_in_a_folder(&self) -> bool {

@@ -40,16 +40,17 @@ impl<'a> Facts<'a> {
         ask!(self, facts::git_branch(path), |given| given.git_branch)
     }
 
-    /// The tracked files at or below `path` whose size or time is not that in git's index.
-    pub fn git_modified(self, path: &str) -> Vec<String> {
-        ask!(self, facts::git_modified(path), |given| given.git_modified)
+    /// The tracked files at or below `paths` whose size or time is not that in git's index. Each
+    /// starts with one of the paths, as it was given.
+    pub fn git_modified(self, paths: &[String]) -> Vec<String> {
+        ask!(self, facts::git_modified(paths), |given| given.git_modified)
     }
 
-    /// The files at or below `path` that git neither tracks nor ignores, and whose paths in the
+    /// The same for the files that git neither tracks nor ignores, and whose paths in the
     /// repository hold one of `words`, in any letter case. With no words, all such files.
-    pub fn git_untracked(self, path: &str, words: &[&str]) -> Vec<String> {
+    pub fn git_untracked(self, paths: &[String], words: &[&str]) -> Vec<String> {
         let words = Vec::from_iter(words.iter().map(|word| String::from(*word)));
-        ask!(self, facts::git_untracked(path, &words), |given| given.git_untracked)
+        ask!(self, facts::git_untracked(paths, &words), |given| given.git_untracked)
     }
 
     /// The current context in the files `config`, parted by colons, or else in those that kubectl

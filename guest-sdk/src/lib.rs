@@ -26,6 +26,7 @@ mod event;
 pub mod facts;
 mod file;
 mod finding;
+mod git;
 mod run;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
@@ -36,6 +37,7 @@ pub use __private::bindings::hookcage::policy::types::{
 pub use action::{Action, Delete, Permissions, Query, Read, Subject, Unknown, Write};
 pub use event::Event;
 pub use file::File;
+pub use git::Git;
 pub use hookcage_credentials::files::Secrecy;
 pub use hookcage_matching::{Glob, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.

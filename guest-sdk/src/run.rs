@@ -73,11 +73,9 @@ impl<'a> Run<'a> {
     /// A path that is given to the program, from the root. `None` if the program runs elsewhere,
     /// or in a directory that is not known.
     pub fn locate(&self, path: &str) -> Option<String> {
-        match self.directory() {
-            _ if self.host().is_some() => None,
-            _ if path.starts_with('/') => Some(path.into()),
-            directory => Some(format!("{}/{path}", directory?)),
-        }
+        let start = if path.starts_with('/') { "" } else { self.directory()? };
+        let path = path_clean::clean(format!("{start}/{path}"));
+        self.host().is_none().then(|| path.to_string_lossy().into_owned())
     }
 
     /// Where standard input comes from.

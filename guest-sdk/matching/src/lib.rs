@@ -8,15 +8,8 @@ pub use options::Options;
 
 /// Whether `name` is in a list whose items are parted by spaces.
 pub fn listed(list: &str, name: &str) -> bool {
-    // Most names are in no list, which a substring search shows sooner than a split.
-    let is_break = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
     !name.is_empty()
-        && !name.contains(' ')
-        && list.contains(name)
-        && list.match_indices(name).any(|(start, _)| {
-            let (before, rest) = list.as_bytes().split_at(start);
-            is_break(before.last()) && is_break(rest.get(name.len()))
-        })
+        && list.as_bytes().split(|byte| *byte == b' ').any(|item| item == name.as_bytes())
 }
 
 /// Whether a pattern matches all of a text that is not a path, so that `*` matches slashes too.

@@ -1,12 +1,14 @@
 //! The state of a git repository, from its files.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use gix_ignore::Search;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::search::Ignore;
+
+use hookcage_contract::FileKind;
 
 use super::text_of;
 use crate::home::Home;
@@ -18,24 +20,57 @@ const MAX_FILES: usize = 1000;
 /// The most names that one search for untracked files looks at.
 const MAX_NAMES: usize = 500_000;
 
-/// A path in a repository.
-pub struct Spot {
+/// A repository, and the paths in it that are asked about.
+pub struct Repository {
     root: PathBuf,
     /// This worktree's own git folder.
     git: PathBuf,
-    /// From the root. Empty for the root itself.
-    relative: PathBuf,
+    /// Each path from the root, and as it was given.
+    wanted: BTreeMap<PathBuf, String>,
 }
 
-impl Spot {
-    pub fn find(path: &str) -> Option<Self> {
-        let path = PathBuf::from(Disk::default().locate(path).resolved);
-        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
-        let git = match text_of(&root.join(".git")) {
-            Some(link) => root.join(link.strip_prefix("gitdir:")?.trim()),
-            None => root.join(".git"),
+impl Repository {
+    /// The repositories that these paths are in.
+    pub fn around(paths: Vec<String>) -> Vec<Self> {
+        let (disk, mut found) = (Disk::default(), Vec::<Self>::new());
+        let has_git = |folder: &&Path| {
+            disk.locate(&folder.join(".git").to_string_lossy()).kind != FileKind::Missing
         };
-        Some(Self { root: root.into(), git, relative: path.strip_prefix(root).ok()?.into() })
+        for given in paths {
+            let path = PathBuf::from(disk.locate(&given).resolved);
+            let Some(root) = path.ancestors().find(has_git) else { continue };
+            let repository = match found.iter().position(|repository| repository.root == root) {
+                Some(index) => &mut found[index],
+                None => found.push_mut(Self::at(root)),
+            };
+            repository.wanted.insert(path.strip_prefix(root).unwrap_or(&path).into(), given);
+        }
+        found
+    }
+
+    fn at(root: &Path) -> Self {
+        let link = text_of(&root.join(".git"));
+        let git =
+            link.as_ref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim);
+        Self { root: root.into(), git: root.join(git), wanted: BTreeMap::new() }
+    }
+
+    /// A file's path as the asker would write it, if it is at or below one that is asked about.
+    fn answer(&self, file: &Path) -> Option<String> {
+        file.ancestors().find_map(|folder| {
+            let (given, rest) =
+                (self.wanted.get(folder)?, file.strip_prefix(folder).ok()?.to_str()?);
+            Some(if rest.is_empty() {
+                given.clone()
+            } else {
+                format!("{}/{rest}", given.trim_end_matches('/'))
+            })
+        })
+    }
+
+    fn leads_to_wanted(&self, folder: &Path) -> bool {
+        let next = self.wanted.range(folder.to_owned()..).next();
+        next.is_some_and(|(path, _)| path.starts_with(folder))
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -48,22 +83,23 @@ impl Spot {
         };
         let changed = |entry: &gix_index::Entry| {
             let relative = Path::new(str::from_utf8(entry.path(&index)).ok()?);
-            let path = relative.starts_with(&self.relative).then(|| self.root.join(relative))?;
+            let (answer, path) = (self.answer(relative)?, self.root.join(relative));
             let found = gix_index::fs::Metadata::from_path_no_follow(&path)
                 .ok()
                 .filter(|found| !found.is_dir())?;
             let now = gix_index::entry::Stat::from_fs(&found).ok()?;
             let is_same = (now.size, now.mtime.secs) == (entry.stat.size, entry.stat.mtime.secs);
-            (!is_same).then(|| path.to_string_lossy().into_owned())
+            (!is_same).then_some(answer)
         };
         index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
     }
 
     /// `words` narrows it to the paths that hold one of them.
     pub fn untracked(&self, home: &Home, words: &[String]) -> Vec<String> {
+        let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
         let is_wanted = |path: &str| {
             let path = path.to_lowercase();
-            words.is_empty() || words.iter().any(|word| path.contains(&word.to_lowercase()))
+            words.is_empty() || words.iter().any(|word| path.contains(word))
         };
         let (mut ignored, index) = (self.excludes(home), std::cell::LazyCell::new(|| self.index()));
         let is_tracked = |path: &str| {
@@ -83,8 +119,7 @@ impl Spot {
             for entry in fs::read_dir(&here).into_iter().flatten().flatten().take(budget) {
                 budget -= 1;
                 let path = folder.join(entry.file_name());
-                let is_on_the_way =
-                    path.starts_with(&self.relative) || self.relative.starts_with(&path);
+
                 let (text, is_folder) =
                     (path.to_string_lossy(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
                 let is_ignored = || {
@@ -95,15 +130,15 @@ impl Spot {
                     );
                     matched.is_some_and(|matched| !matched.pattern.is_negative())
                 };
-                if !is_on_the_way
-                    || entry.file_name() == ".git"
-                    || !is_folder && !is_wanted(&text)
-                    || is_ignored()
-                {
+                if entry.file_name() == ".git" || !is_folder && !is_wanted(&text) {
+                    continue;
+                }
+                let answer = self.answer(&path);
+                if answer.is_none() && !self.leads_to_wanted(&path) || is_ignored() {
                     continue;
                 }
                 if !is_folder && !is_tracked(&text) {
-                    found.push(entry.path().to_string_lossy().into_owned());
+                    found.extend(answer);
                 } else if is_folder && !entry.path().join(".git").exists() {
                     pending.push_back((path, ignored.patterns[shared..].to_vec()));
                 }

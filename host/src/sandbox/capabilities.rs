@@ -12,7 +12,7 @@ use wasmtime::{StoreContextMut, bail};
 use super::Guest;
 use super::payload::{Places, charge};
 use crate::agent::claude;
-use crate::facts::git::Spot;
+use crate::facts::git::Repository;
 use crate::output::Replacement;
 use crate::{facts, files, machine};
 
@@ -20,16 +20,20 @@ use crate::{facts, files, machine};
 const MAX_FILE: usize = 4 << 20;
 
 /// The price of a fact, which may take a search of a repository.
-const FACT_FUEL: usize = 200_000;
+const FACT_FUEL: usize = 100_000;
 
 pub(super) fn link_facts(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     let interface = &mut linker.instance(FACTS)?;
-    fact(interface, "git-branch", |_, (path,): (String,)| Spot::find(&path)?.branch())?;
-    fact(interface, "git-modified", |_, (path,): (String,)| {
-        Spot::find(&path).map(|spot| spot.modified()).unwrap_or_default()
+    fact(interface, "git-branch", |_, (path,): (String,)| {
+        Repository::around(vec![path]).first()?.branch()
     })?;
-    fact(interface, "git-untracked", |places, (path, words): (String, Vec<String>)| {
-        Spot::find(&path).map(|spot| spot.untracked(&places.user, &words)).unwrap_or_default()
+    fact(interface, "git-modified", |_, (paths,)| {
+        Vec::from_iter(Repository::around(paths).iter().flat_map(Repository::modified))
+    })?;
+    fact(interface, "git-untracked", |places, (paths, words): (_, Vec<String>)| {
+        Vec::from_iter(
+            Repository::around(paths).iter().flat_map(|one| one.untracked(&places.user, &words)),
+        )
     })?;
     fact(interface, "current-kube-context", |places, (config,)| {
         facts::kube_context(&places.user, config)

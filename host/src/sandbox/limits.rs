@@ -40,7 +40,7 @@ const MAX_MEMORIES: usize = 4;
 const MAX_TABLES: usize = 16;
 
 /// What an action counts as, in input bytes, on top of its own text.
-const ACTION_BYTES: usize = 256;
+const ACTION_BYTES: usize = 1024;
 
 /// Why a run ended without an answer.
 #[derive(Debug, thiserror::Error)]

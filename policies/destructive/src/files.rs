@@ -2,7 +2,7 @@
 
 use hookcage_sdk::{
     Delete, Event, Extent, File, Finding, Permissions, Severity, Unknown, Unresolved, Write,
-    WriteMode, wildcard,
+    WriteMode,
 };
 
 use crate::zones::{TOOLS, Zone, is_disposable_name};
@@ -43,9 +43,7 @@ fn is_vital(zone: Zone, path: &File) -> bool {
 pub fn delete(event: &Event, delete: &Delete) -> Option<Finding> {
     let zone = Zone::of(event, delete);
     let is_single = delete.extent == Extent::Entry;
-    if zone == Zone::InProject && delete.is_dir() && !is_single && !delete.moved {
-        return uncommitted(event, delete, "*");
-    }
+
     let (rule, what) = loss(zone)?;
     if is_single && is_small_loss(zone, delete)
         || delete.moved && is_kept_at_hand(event, zone, delete)
@@ -87,16 +85,6 @@ fn is_kept_at_hand(event: &Event, zone: Zone, file: &File) -> bool {
         && destinations.any(|write| {
             folder(&write) == folder(file) || Zone::of(event, &write) == Zone::InProject
         })
-}
-
-fn uncommitted(event: &Event, folder: &File, names: &str) -> Option<Finding> {
-    let is_named = |path: &&String| wildcard(names, path.rsplit('/').next().unwrap_or(path));
-    let modified = event.facts().git_modified(folder.resolved());
-    let file = event.shorten(modified.iter().find(is_named)?);
-    let reason = format!(
-        "this would delete {file}, whose changes are not committed. Commit or stash them first."
-    );
-    Some(Finding::ask("uncommitted", reason))
 }
 
 pub fn write(event: &Event, write: &Write) -> Option<Finding> {
@@ -197,12 +185,8 @@ pub fn unknown(event: &Event, unknown: &Unknown) -> Option<Finding> {
         unknown.within.filter(|folder| !folder.is_scratch() && !is_disposable_name(name))?;
     let is_project = event.project().is_some_and(|project| folder.is_within(&project));
     let rule = match Zone::of(event, &folder) {
-        Zone::Disposable => return None,
-        _ if is_project && deletes && word.contains("…/") => {
-            return uncommitted(event, &folder, name);
-        }
+        Zone::Disposable | Zone::InProject => return None,
         _ if is_project => return None,
-        Zone::InProject => return None,
         Zone::Outside if folder.is_unseen() => return None,
         _ if !deletes => "permissions",
         Zone::Root | Zone::System => "system",

@@ -2,6 +2,7 @@
 
 mod disks;
 mod files;
+mod uncommitted;
 mod zones;
 
 use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
@@ -48,7 +49,7 @@ fn check(event: &Event) -> Vec<Finding> {
         }
         _ => None,
     };
-    event.actions().filter_map(judge).collect()
+    event.actions().filter_map(judge).chain(uncommitted::judge(event)).collect()
 }
 
 #[cfg(test)]

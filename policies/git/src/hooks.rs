@@ -1,8 +1,8 @@
 //! Ways to get past a repository's commit and push hooks.
 
-use hookcage_sdk::{Finding, Run, listed};
+use hookcage_sdk::{Finding, Git, Run, listed};
 
-use crate::{Command, push};
+use crate::push;
 
 /// The verbs that run hooks which can refuse them.
 const HOOKED: &str = "commit push merge rebase am pull cherry-pick revert";
@@ -35,9 +35,9 @@ fn finding() -> Finding {
     )
 }
 
-pub fn judge(command: &Command) -> Option<Finding> {
-    let skips = if command.verb == "config" {
-        let args = command.args("-f --file");
+pub fn judge(git: &Git) -> Option<Finding> {
+    let skips = if git.verb == "config" {
+        let args = git.args("-f --file");
         let mut words = args.operands.iter().skip_while(|word| !is_hooks_path(word));
         let is_unset = args.has("--unset --unset-all") || args.operand(0) == "unset";
         words.next().is_some()
@@ -45,18 +45,18 @@ pub fn judge(command: &Command) -> Option<Finding> {
                 || words.next().is_some_and(|folder| {
                     folder.is_empty() || folder.starts_with("/dev/") || folder.starts_with("/tmp")
                 }))
-    } else if listed(HOOKED, command.verb) {
+    } else if listed(HOOKED, git.verb) {
         // For `commit`, `-s` signs off and takes no value.
-        let valued = match command.verb {
+        let valued = match git.verb {
             "push" => push::VALUED,
             "commit" => VALUED.trim_end_matches(" -X -s --strategy"),
             _ => VALUED,
         };
-        let args = command.args(valued);
+        let args = git.args(valued);
         args.has_exactly("--no-verify --no-verif --no-veri")
-            || command.verb == "commit" && args.has("-n")
-            || command.global.values("-c").any(|setting| is_hooks_path(setting))
-            || command.run.environment().any(switches_off)
+            || git.verb == "commit" && args.has("-n")
+            || git.global.values("-c").any(|setting| is_hooks_path(setting))
+            || git.run.environment().any(switches_off)
     } else {
         false
     };

@@ -1,13 +1,10 @@
 //! Stops git commands that lose work or skip checks.
 
-mod command;
 mod hooks;
 mod local;
 mod push;
 
-use hookcage_sdk::{Event, Finding, policy};
-
-use command::Command;
+use hookcage_sdk::{Event, Finding, Git, policy};
 
 #[policy(
     name = "git",
@@ -25,14 +22,18 @@ use command::Command;
 fn check(event: &Event) -> Vec<Finding> {
     let mut findings = Vec::new();
     for run in event.runs() {
-        let Some(command) = Command::new(event, run) else {
-            findings.extend(hooks::manager(&run).map(|finding| finding.about(&run)));
-            continue;
+        let found = match run.git() {
+            Some(git) if is_in_scratch(event, &git) => [push::judge(&git), None, None],
+            Some(git) => [push::judge(&git), local::judge(event, &git), hooks::judge(&git)],
+            None => [local::cleaner(&run), hooks::manager(&run), None],
         };
-        let local = [local::judge(&command), hooks::judge(&command)];
-        let all =
-            local.into_iter().filter(|_| !command.is_in_scratch()).chain([push::judge(&command)]);
-        findings.extend(all.flatten().map(|finding| finding.about(&run)));
+        findings.extend(found.into_iter().flatten().map(|finding| finding.about(&run)));
     }
     findings
+}
+
+/// Whether the repository is a throwaway one.
+fn is_in_scratch(event: &Event, git: &Git) -> bool {
+    !git.global.has("--git-dir --work-tree")
+        && git.locate(".").is_some_and(|folder| event.is_scratch(&folder))
 }

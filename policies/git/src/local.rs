@@ -1,8 +1,22 @@
 //! Commands that lose work in the local repository.
 
-use hookcage_sdk::{Args, Finding, listed};
+use hookcage_sdk::{Args, Event, Finding, Git, Run, listed};
 
-use crate::Command;
+/// A git command in its event.
+struct Command<'a> {
+    event: &'a Event,
+    git: &'a Git<'a>,
+}
+
+impl Command<'_> {
+    /// Whether a tracked file at or below one of these paths has changes, or may have.
+    fn has_changes(&self, paths: &[&str]) -> bool {
+        let plain =
+            |path: &&str| self.git.locate(path).filter(|_| !path.contains(['*', '?', '$', ':']));
+        let located: Option<Vec<_>> = paths.iter().map(plain).collect();
+        located.is_none_or(|paths| !self.event.facts().git_modified(&paths).is_empty())
+    }
+}
 
 /// A rule, and what follows the command's name in its reason.
 type Harm = (&'static str, &'static str);
@@ -61,10 +75,15 @@ static VERBS: [Verb; 20] = [
     ("prune", "", FORGET, |_, args| !args.has("-n --dry-run")),
 ];
 
-pub fn judge(command: &Command) -> Option<Finding> {
-    let (verb, valued, (rule, harm), loses) =
-        VERBS.iter().find(|(verb, ..)| *verb == command.verb)?;
-    loses(command, &command.args(valued))
+/// BFG, which is `git filter-repo` by another name.
+pub fn cleaner(run: &Run) -> Option<Finding> {
+    (run.program() == "bfg" && !run.has_arg("--help"))
+        .then(|| Finding::ask(REWRITE.0, format!("`bfg` {}", REWRITE.1)))
+}
+
+pub fn judge(event: &Event, git: &Git) -> Option<Finding> {
+    let (verb, valued, (rule, harm), loses) = VERBS.iter().find(|(verb, ..)| *verb == git.verb)?;
+    loses(&Command { event, git }, &git.args(valued))
         .then(|| Finding::ask(rule, format!("this `git {verb}` {harm}")))
 }
 
@@ -85,9 +104,8 @@ fn checks_out_over_changes(command: &Command, args: &Args) -> bool {
         (None, all @ [first, ..]) if looks_like_file(first) => (&[][..], all),
         (None, [name]) => {
             return !name.contains(['$', ':'])
-                && command.run.directory().is_some()
-                && command.run.host().is_none()
-                && command.has_changes(name);
+                && command.git.locate(name).is_some()
+                && command.has_changes(&[name]);
         }
         (None, operands) => operands.split_at(operands.len().min(1)),
     };
@@ -105,14 +123,13 @@ fn overwrites(command: &Command, args: &Args, source: Option<&&str>, paths: &[&s
     let undoes = source.is_none_or(|source| *source == "HEAD");
     !args.has("-p --patch --ours --theirs")
         && (args.has("--pathspec-from-file")
-            || paths.iter().any(|path| undoes || *path == "." || command.has_changes(path)))
+            || !paths.is_empty() && (undoes || paths.contains(&".") || command.has_changes(paths)))
 }
 
 fn removes_changes(command: &Command, args: &Args) -> bool {
-    let takes = |path: &&str| {
-        listed(". *", path) && args.has("-r") || args.has("-f --force") && command.has_changes(path)
-    };
-    !args.has("--cached -n --dry-run") && args.operands.iter().any(takes)
+    let takes_all = args.has("-r") && args.operands.iter().any(|path| listed(". *", path));
+    !args.has("--cached -n --dry-run")
+        && (takes_all || args.has("-f --force") && command.has_changes(&args.operands))
 }
 
 fn cleans_more_than_build_output(_: &Command, args: &Args) -> bool {

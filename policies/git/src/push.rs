@@ -1,17 +1,15 @@
 //! Pushes that take something from a remote.
 
-use hookcage_sdk::{Finding, Severity, listed};
-
-use crate::Command;
+use hookcage_sdk::{Finding, Git, Severity, listed};
 
 pub const VALUED: &str = "-o --push-option --repo --receive-pack --exec";
 
 /// Branches that others build on.
 const SHARED: &str = "main master trunk develop production prod";
 
-pub fn judge(command: &Command) -> Option<Finding> {
-    let args = command.args(VALUED);
-    if command.verb != "push" || args.has("-n --dry-run") {
+pub fn judge(git: &Git) -> Option<Finding> {
+    let args = git.args(VALUED);
+    if git.verb != "push" || args.has("-n --dry-run") {
         return None;
     }
     let mut refspecs = args.operands.iter().skip(1);
@@ -22,7 +20,7 @@ pub fn judge(command: &Command) -> Option<Finding> {
         )
     };
     let severity = if refspecs.clone().any(is_shared) { Severity::Deny } else { Severity::Ask };
-    let is_configured = command
+    let is_configured = git
         .global
         .values("-c")
         .any(|setting| setting.contains(".push=+") || setting.ends_with(".mirror=true"));

@@ -1,5 +1,7 @@
 //! Calls of MCP tools, which are judged by the tool's name and its arguments.
 
+use std::collections::BTreeMap;
+
 use hookcage_sdk::{Finding, McpCall, listed};
 use serde_json::Value;
 
@@ -23,6 +25,9 @@ const STATEMENTS: &str = "sql query queries statement statements command mutatio
 const TARGETS: &str = "env environment target context namespace stage project app cluster workspace \
     stack database db service profile host bucket instance connection site name id";
 
+/// More names than this are rows of data.
+const MAX_TARGETS: usize = 256;
+
 /// The objection to a call, if there is one.
 pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
     let name = words(&call.tool);
@@ -32,12 +37,17 @@ pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
     }
     let json = scope.event.arguments().and_then(|text| serde_json::from_str(&text).ok());
     let json = json.unwrap_or(Value::Null);
-    let mut arguments = Vec::new();
+    let mut arguments = BTreeMap::new();
     flatten("", &json, &mut arguments);
     let under = |keys: &'static str| {
-        arguments.iter().filter(move |(key, _)| says(key, keys)).map(|(_, value)| *value)
+        arguments
+            .iter()
+            .filter(move |(key, _)| says(key, keys))
+            .flat_map(|(_, values)| values.iter().copied())
     };
-    let targets = || under(TARGETS).filter(|name| !name.contains(' ')).chain([&*call.server]);
+    let targets = || {
+        under(TARGETS).take(MAX_TARGETS).filter(|name| !name.contains(' ')).chain([&*call.server])
+    };
     let branches = under("branch ref").filter(|name| words(name).len() == 1);
     let production = targets().chain(branches).find_map(|name| scope.production(name));
 
@@ -49,7 +59,7 @@ pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
 
     // A tool such as `kubectl_delete` or `manage_volume` takes half of its name as an argument.
     let mut operation = name.clone();
-    operation.extend(under("action operation method kind type").flat_map(words));
+    operation.extend(under("action operation method kind type").take(MAX_TARGETS).flat_map(words));
     let is_filtered = ["filter", "where"].iter().any(|key| {
         json.get(key).and_then(Value::as_object).is_some_and(|filter| !filter.is_empty())
     });
@@ -71,10 +81,10 @@ pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
 }
 
 /// Collects each string with its key. `"prod": true` counts as a target of that name.
-fn flatten<'a>(key: &'a str, value: &'a Value, found: &mut Vec<(&'a str, &'a str)>) {
+fn flatten<'a>(key: &'a str, value: &'a Value, found: &mut BTreeMap<&'a str, Vec<&'a str>>) {
     match value {
-        Value::String(text) => found.push((key, text)),
-        Value::Bool(true) => found.push(("target", key)),
+        Value::String(text) => found.entry(key).or_default().push(text),
+        Value::Bool(true) => found.entry("target").or_default().push(key),
         Value::Array(items) => items.iter().for_each(|item| flatten(key, item, found)),
         Value::Object(fields) => fields.iter().for_each(|(key, item)| flatten(key, item, found)),
         _ => {}

@@ -4,7 +4,7 @@ use crate::command::Command;
 use crate::names::{fits, words};
 use crate::target::Scope;
 
-const VALUED: &str = "-C -c -o --git-dir --work-tree --push-option --repo --receive-pack";
+const VALUED: &str = "-o --push-option --repo --receive-pack";
 /// Remotes that release whatever they receive.
 const HOSTS: &str = "heroku dokku";
 /// The names of production branches that have a second word, such as `prod-eu` or `deploy/prod`.
@@ -13,23 +13,21 @@ const QUALIFIERS: &str = "prod production prd deploy release releases env enviro
 
 /// How it is known that a git command pushes to production, if it does.
 pub fn production(scope: &Scope, command: &Command) -> Option<String> {
-    if command.program != "git" || !command.words.contains(&"push") {
+    let git = command.run.git().filter(|git| git.verb == "push")?;
+    let args = git.args(VALUED);
+    if args.has_exactly("-n") {
         return None;
     }
-    let args = command.options(VALUED);
-    if args.operand(0) != "push" || args.has_exactly("-n") {
-        return None;
-    }
-    let remote = args.value("--repo").copied().unwrap_or(args.operand(1));
+    let remote = args.value("--repo").copied().unwrap_or(args.operand(0));
     if let Some(word) = scope.production(remote).or(fits(HOSTS, remote).then(|| remote.into())) {
         return Some(format!("the remote says `{word}`"));
     }
     let current = || {
-        let folder = command.run.locate(args.value("-C").unwrap_or(&"."))?;
-        let checked_out = || scope.event.facts().git_branch(folder.trim_end_matches("/."));
+        let folder = git.locate(".")?;
+        let checked_out = || scope.event.facts().git_branch(&folder);
         scope.selection("branch").map(String::from).or_else(checked_out)
     };
-    let given = args.operands.get(2..).filter(|refspecs| !refspecs.is_empty());
+    let given = args.operands.get(1..).filter(|refspecs| !refspecs.is_empty());
     let bare: &[&str] = if args.has_exactly("--tags") { &[] } else { &["HEAD"] };
     given.unwrap_or(bare).iter().find_map(|refspec| {
         let branch = match refspec.rsplit(':').next()?.trim_start_matches('+') {
@@ -46,8 +44,10 @@ pub fn production(scope: &Scope, command: &Command) -> Option<String> {
 
 /// The branch that a git command checks out.
 pub fn checkout<'a>(command: &Command<'a>) -> Option<&'a str> {
-    let args = (command.program == "git").then(|| command.options(VALUED))?;
-    let is_switch = fits("checkout switch", args.operand(0)) && args.dashes.is_none();
-    let branch = args.value("-c").or(args.operands.get(1)).copied();
-    branch.filter(|name| is_switch && !name.contains('.') && !args.has_exactly("-C"))
+    let git = command
+        .run
+        .git()
+        .filter(|git| fits("checkout switch", git.verb) && !git.global.has("-C"))?;
+    let args = git.args("");
+    args.operands.first().copied().filter(|name| args.dashes.is_none() && !name.contains('.'))
 }

@@ -233,7 +233,7 @@ impl<'a> Scope<'a> {
             Some(name) => name.into(),
             None => {
                 let folder = run.locate(command.args().value("-chdir").unwrap_or(&"."))?;
-                self.event.facts().terraform_workspace(folder.trim_end_matches("/."))?
+                self.event.facts().terraform_workspace(&folder)?
             }
         };
         Some(("Terraform workspace", name))

@@ -150,7 +150,12 @@ impl Shell<'_> {
             "USER" => value.text() != self.around.user(),
             _ => true,
         };
-        let environment = self.scope.environment().filter(|(name, value)| is_own(name, value));
+        let starts_nothing = DECLARATIONS.contains(&&*name);
+        let environment = self
+            .scope
+            .environment()
+            .take_while(|_| !starts_nothing)
+            .filter(|(name, value)| is_own(name, value));
         let run = Run {
             program: name.clone(),
             folder: folder.text(),

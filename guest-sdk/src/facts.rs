@@ -40,7 +40,7 @@ impl<'a> Facts<'a> {
         ask!(self, facts::git_branch(path), |given| given.git_branch)
     }
 
-    /// The tracked files at or below `paths` whose size or time is not that in git's index. Each
+    /// The tracked files at or below `paths` that differ from git's index. Each
     /// starts with one of the paths, as it was given.
     pub fn git_modified(self, paths: &[String]) -> Vec<String> {
         ask!(self, facts::git_modified(paths), |given| given.git_modified)

@@ -27,6 +27,7 @@ pub mod facts;
 mod file;
 mod finding;
 mod git;
+mod names;
 mod run;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
@@ -59,4 +60,5 @@ pub use hookcage_matching::{Glob, listed, wildcard};
 ///
 /// Each list can also be one string.
 pub use hookcage_sdk_macros::policy;
+pub use names::is_rebuilt;
 pub use run::{Args, Input, Run};

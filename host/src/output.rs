@@ -11,6 +11,9 @@ const WITHHELD: &str =
 /// The longest text that may be one of a fixed set of values, which an agent would miss.
 const MAX_LABEL: usize = 20;
 
+/// The starts of the types of data that is sent as base64.
+const MEDIA: [&str; 4] = ["image/", "audio/", "video/", "application/pdf"];
+
 /// A change to a range of [`Output::text`].
 pub struct Replacement {
     pub rule: String,
@@ -54,15 +57,15 @@ impl Output {
 
     /// The same shape, with nothing of the content.
     pub fn withheld(mut self) -> Value {
-        let is_label = |text: &str| {
-            text.len() <= MAX_LABEL
-                && text.chars().all(|c| c.is_ascii_lowercase() || "_-/".contains(c))
-        };
         for text in texts(&mut self.0).into_iter().filter(|text| !is_label(text)) {
             *text = WITHHELD.into();
         }
         self.0
     }
+}
+
+fn is_label(text: &str) -> bool {
+    text.len() <= MAX_LABEL && text.chars().all(|c| c.is_ascii_lowercase() || "_-/".contains(c))
 }
 
 /// Every text in a value, other than tags and the data of images and the like.
@@ -71,16 +74,19 @@ fn texts(value: &mut Value) -> Vec<&mut String> {
         Value::String(text) if !text.is_empty() => vec![text],
         Value::Array(items) => items.iter_mut().flat_map(texts).collect(),
         Value::Object(fields) => {
-            let is_media = fields.contains_key("mimeType") || fields.contains_key("media_type");
+            let kind = fields.get("mimeType").or(fields.get("media_type")).and_then(Value::as_str);
+            let is_media =
+                kind.is_some_and(|kind| MEDIA.iter().any(|start| kind.starts_with(start)));
             let is_image = fields.get("isImage") == Some(&Value::Bool(true));
-            let is_text = |key: &str| match key {
-                "type" | "base64" => false,
-                "data" | "blob" => !is_media,
+            let is_text = |key: &str, value: &Value| match (key, value.as_str()) {
+                ("type", Some(tag)) => !is_label(tag),
+                ("base64", Some(_)) => false,
+                ("data" | "blob", Some(_)) => !is_media,
                 _ => !(is_image && key == "stdout"),
             };
             fields
                 .iter_mut()
-                .filter(|(key, _)| is_text(key))
+                .filter(|(key, value)| is_text(key, value))
                 .flat_map(|(_, value)| texts(value))
                 .collect()
         }

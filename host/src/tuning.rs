@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hookcage_contract::{Action, Event, Finding, Path, Severity, Unknown};
-use hookcage_matching::{Glob, wildcard};
+use hookcage_matching::{Glob, matches_words};
 use serde::{Deserialize, Serialize};
 
 use crate::machine;
@@ -86,7 +86,7 @@ impl Exception {
         };
         let by_command = |glob: &Glob| {
             all_of_some(subjects.clone(), |index| {
-                scene.commands(index).any(|line| wildcard(glob, &line))
+                scene.commands(index).any(|words| matches_words(glob, &words))
             })
         };
         self.project
@@ -99,11 +99,17 @@ impl Exception {
 
 impl Scene<'_> {
     /// The command lines that lead to an action, from its own outwards through its wrappers.
-    fn commands(self, index: usize) -> impl Iterator<Item = String> {
+    fn commands(self, index: usize) -> impl Iterator<Item = Vec<String>> {
         let cause = move |index: &usize| Some(self.causes.get(*index).copied()?? as usize);
         std::iter::successors(Some(index), cause).filter_map(move |index| {
             match &self.event.actions[index] {
-                Action::Run(run) => Some(run.to_string()),
+                Action::Run(run) => Some(
+                    [&run.program]
+                        .into_iter()
+                        .chain(run.args.iter().map(|word| &word.text))
+                        .cloned()
+                        .collect(),
+                ),
                 _ => None,
             }
         })

@@ -52,7 +52,7 @@ impl Verdict {
         verdict
     }
 
-    /// Adds a policy's findings, each once.
+    /// Adds a policy's findings, each once. A reason may quote the call, so credentials are taken out.
     pub fn add(&mut self, policy: &str, findings: Vec<Finding>) {
         let mut seen = BTreeSet::new();
         for Finding { rule, severity, reason, .. } in findings {
@@ -62,7 +62,7 @@ impl Verdict {
                 Severity::Deny => Decision::Deny,
             };
             if seen.insert((rule.clone(), severity, reason.clone())) {
-                let reason = terminal::one_line(&reason);
+                let reason = terminal::one_line(&hookcage_credentials::redacted(&reason));
                 self.objections.push(Objection {
                     id: format!("{policy}/{rule}"),
                     severity,

@@ -60,9 +60,21 @@ fn staging_everything_asks_only_for_a_secret_that_git_would_add() {
         lab.bash("git add -A").is_silent();
         lab.write(file, "");
     }
-    lab.write(".gitignore", ".env\n");
+    lab.write(".gitignore", b"# caf\xe9\n.env\n");
+    lab.bash("git add -A .env.test && git add -A").is_silent();
     lab.write("api/.gitignore", "!.env\n");
     asks();
+}
+
+#[test]
+fn a_file_has_changes_only_if_its_content_does() {
+    let lab = with_policy("destructive");
+    lab.write("src/a.js", "one");
+    lab.commit_all();
+    lab.write("src/a.js", "one");
+    lab.bash("rm -r src").is_silent();
+    lab.write("src/a.js", "two");
+    lab.bash("rm -r src").says("destructive/uncommitted");
 }
 
 #[test]

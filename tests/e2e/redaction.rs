@@ -43,6 +43,23 @@ fn each_tools_output_keeps_its_shape() {
 }
 
 #[test]
+fn odd_output_is_redacted_too() {
+    let lab = with_secrets("");
+    let deep = format!("{}\"KEY\"{}", "[".repeat(200), "]".repeat(200));
+    for response in [
+        r#"{"stdout": "KEY \ud83d \ud83d\ude00 \\ud83d"}"#,
+        r#"{"stdout": "\u001b[01;31m\u001b[KKEY"}"#,
+        r#"{"mimeType": "text/plain", "data": "KEY", "type": "KEY"}"#,
+        &deep,
+    ] {
+        let event = after_tool("mcp__a__b", json!("RESPONSE"))
+            .replace("\"RESPONSE\"", &response.replace("KEY", &key()));
+        assert!(!lab.hook(&[], event).says(MARKER).stdout.contains(&key()), "{response}");
+    }
+    lab.hook(&[], after_tool("Bash", json!({"stdout": "key:1,".repeat(100_000)}))).is_silent();
+}
+
+#[test]
 fn output_that_cannot_be_checked_is_withheld() {
     let response = json!({"type": "text", "mode": "content", "content": key()});
     for broken in ["\n[policies.secrets.settings]\nexempt = 7\n", "\n[policies"] {

@@ -31,8 +31,8 @@ fn an_exception_covers_its_own_action_and_no_other() {
     let lab = tuned(
         r#"except = [
             { path = "fixtures/" },
-            { command = "sed -i s/PORT=*", rules = ["env-file"] },
-            { command = "ssh staging *" },
+            { command = "sed -i s/PORT=* *", rules = ["env-file"] },
+            { command = "ssh staging **" },
             { project = "~/toys/*" },
             { project = "app", path = "Cargo.lock" },
         ]"#,
@@ -47,6 +47,7 @@ fn an_exception_covers_its_own_action_and_no_other() {
         ("sed -i s/PORT=1/PORT=2/ .env && echo >> .env", "deny"),
         ("sed -i s/PORT=1/PORT=2/ $(echo >> .env) a", "deny"),
         ("sed -i s/PORT=1/PORT=2/ yarn.lock", "deny"),
+        ("sed -i s/PORT=1/PORT=2/ -e d .env", "deny"),
         ("ssh staging 'echo >> .env'", "pass"),
         ("ssh live 'echo >> .env'", "deny"),
         ("echo >> Cargo.lock", "pass"),

@@ -47,13 +47,18 @@ pub fn at(text: &[u8], start: usize, cleared: &mut usize) -> Option<Secret> {
     *cleared = start + key.len();
     let is_whole =
         !matches!(rest[key.len()..], [b'(' | b'[' | b'{' | b'*' | b'@', ..] | [b'.', b'.', ..]);
-    (is_whole && is_key(key)).then(|| secret(key, KEY))
+    // Applications make tokens of this shape by the thousand, and tests are full of them.
+    let is_uuid = key.len() == 36 && [8, 13, 18, 23].iter().all(|&index| key[index] == b'-');
+    (is_whole && !(is_uuid && name.is_token && !name.is_variable) && is_key(key))
+        .then(|| secret(key, KEY))
 }
 
 /// A quick test, which spares most code the search for a name.
 fn could_start_secret(rest: &[u8]) -> bool {
     let start = bytes::leading(bytes::first(rest, SHORTEST_PASSWORD), WORD);
-    start.len() == SHORTEST_PASSWORD && !matches!(start, [b'=' | b'>', ..] | [b'/', b'/', b'/', ..])
+    start.len() == SHORTEST_PASSWORD
+        && start.iter().filter(|byte| b",:".contains(byte)).count() < 3
+        && !matches!(start, [b'=' | b'>', ..] | [b'/', b'/', b'/', ..])
 }
 
 /// The key at the start of `rest`, with its padding.

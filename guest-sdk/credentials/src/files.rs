@@ -17,10 +17,14 @@ const SHAREABLE_WORDS: &str = "enc encrypted gpg age sops sealed pub public cert
 
 /// Folders whose keys are there for tests or as examples.
 const SAMPLE_FOLDERS: &str = "test tests testdata test-data fixtures __fixtures__ __tests__ spec \
-    examples templates locales i18n node_modules";
+    examples templates locales i18n node_modules workflows";
 
 /// Folders in which a folder named `secrets` is a package of code.
-const CODE_FOLDERS: &str = "src pkg internal lib crates packages cmd";
+const CODE_FOLDERS: &str = "src pkg internal lib crates packages cmd roles modules docs";
+
+/// Files that hold a folder together, whatever else is in it.
+const SCAFFOLDING: &str =
+    ".gitignore .gitkeep .keep kustomization.yaml cargo.toml package.json makefile";
 
 /// What is in `.ssh/` and is no secret.
 const PUBLIC_IN_SSH: &str = "config config.d conf.d known_hosts known_hosts.old authorized_keys \
@@ -61,12 +65,13 @@ pub enum Secrecy {
 pub fn secrecy(path: &str) -> Option<Secrecy> {
     let name = name(path);
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let ends_with = |tail: &str| path.strip_suffix(tail).is_some_and(is_folder_end);
-    let is_login = |login: &str| ends_with(login) || path.contains(&format!("/{login}/"));
     if path.split('/').any(|part| part == ".ssh") {
         let is_public =
             extension == "pub" || path.split('/').any(|part| listed(PUBLIC_IN_SSH, part));
         return (!is_public).then_some(Secrecy::Certain);
+    }
+    if is_login(path) {
+        return Some(Secrecy::Certain);
     }
     if is_source(name) || is_template(name) || words(name).any(|word| listed(SHAREABLE_WORDS, word))
     {
@@ -75,14 +80,9 @@ pub fn secrecy(path: &str) -> Option<Secrecy> {
     let is_sample = path.split('/').any(|part| listed(SAMPLE_FOLDERS, part));
     let is_ssh_key =
         ["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"].iter().any(|key| name.starts_with(key));
-    let is_hidden_or_system =
-        path.starts_with(['/', '~', '.']) || path.contains("/.") || extension == "key";
-    let is_certain = is_env_file(name) && !path.contains("fixtures") && !path.contains("testdata")
+    let is_certain = is_env_file(name) && !is_fixture(path)
         || name == ".dev.vars"
         || is_ssh_key && !is_sample
-        || is_hidden_or_system
-            && LOGINS.split(' ').any(|login| path.contains(login) && is_login(login))
-        || path.strip_prefix("~/").is_some_and(|rest| listed(LOGINS_IN_HOME, rest))
         || path.starts_with("/proc/") && name == "environ"
         || path.starts_with("/etc/ssh/") && name.ends_with("_key");
     let is_data = listed("json yaml yml toml ini properties tfvars", extension);
@@ -93,17 +93,32 @@ pub fn secrecy(path: &str) -> Option<Secrecy> {
             || listed("kubeconfig terraform.tfstate.backup", name)
             || name == "login data"
             || is_data && is_named_for_secrets(name)
-            || is_in_secrets_folder(path)
-                && !(extension.is_empty()
-                    && path.split('/').any(|part| listed(CODE_FOLDERS, part)));
+            || is_in_secrets_folder(path);
     match is_certain {
         true => Some(Secrecy::Certain),
         false => (is_likely && !is_sample).then_some(Secrecy::Likely),
     }
 }
 
-fn is_folder_end(text: &str) -> bool {
-    text.is_empty() || text.ends_with('/')
+fn is_login(path: &str) -> bool {
+    let is_in = |login: &str| {
+        let is_whole = |(start, _): (usize, &str)| {
+            let (before, after) = (&path[..start], &path[start + login.len()..]);
+            (before.is_empty() || before.ends_with('/'))
+                && (after.is_empty() || after.starts_with('/'))
+        };
+        path.contains(login) && path.match_indices(login).any(is_whole)
+    };
+    let is_hidden_or_system =
+        path.starts_with(['/', '~', '.']) || path.contains("/.") || path.ends_with(".key");
+    is_hidden_or_system && !is_fixture(path) && LOGINS.split(' ').any(is_in)
+        || path.strip_prefix("~/").is_some_and(|rest| listed(LOGINS_IN_HOME, rest))
+}
+
+/// Whether a path from the project's root is that of a test's data.
+pub fn is_fixture(path: &str) -> bool {
+    !path.starts_with(['/', '~'])
+        && path.split('/').any(|part| listed("fixtures __fixtures__ testdata test-data", part))
 }
 
 fn is_named_for_secrets(name: &str) -> bool {
@@ -144,10 +159,14 @@ pub fn is_env_template(name: &str) -> bool {
 /// Whether a path is that of a `secrets/` folder, or of data in one.
 pub fn is_in_secrets_folder(path: &str) -> bool {
     let name = name(path);
-    path.split('/').any(|part| part == "secrets" || part == ".secrets")
-        && !is_source(name)
-        && !is_template(name)
-        && !listed(".gitignore .gitkeep .keep", name)
+    let Some(depth) = path.split('/').position(|part| part == "secrets" || part == ".secrets")
+    else {
+        return false;
+    };
+    let is_package = path.split('/').take(depth).any(|part| listed(CODE_FOLDERS, part));
+    let is_key =
+        name.rsplit_once('.').is_some_and(|(_, extension)| listed("key pem env txt", extension));
+    (is_key || !is_package) && !is_source(name) && !is_template(name) && !listed(SCAFFOLDING, name)
 }
 
 /// Whether a name is that of source code or prose.

@@ -54,3 +54,13 @@ pub fn has_marker(text: &str) -> bool {
     };
     text.split('[').skip(1).filter_map(|rest| rest.strip_prefix(&MARKER[1..])).any(starts_with_kind)
 }
+
+/// The text with a marker in place of each credential.
+pub fn redacted(text: &str) -> String {
+    let (mut redacted, mut done) = (String::new(), 0);
+    for Secret { range, kind } in find(text) {
+        redacted.extend([&text[done..range.start], &marker(kind)]);
+        done = range.end;
+    }
+    redacted + &text[done..]
+}

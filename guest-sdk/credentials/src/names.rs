@@ -16,6 +16,7 @@ pub struct Name {
     pub role: Role,
     /// Whether it is spelt as environment variables are.
     pub is_variable: bool,
+    pub is_token: bool,
 }
 
 // The lists hold the ends of names, in lower case and without separators.
@@ -77,7 +78,11 @@ pub fn before(head: &[u8]) -> Option<Name> {
             return None;
         }
         if !BETWEEN.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(name)) {
-            return Some(Name { role: role(name)?, is_variable: is_variable(name) });
+            return Some(Name {
+                role: role(name)?,
+                is_variable: is_variable(name),
+                is_token: name.ends_with(b"oken"),
+            });
         }
         (head, is_first) = (&head[..head.len() - name.len()], false);
     }
@@ -116,6 +121,10 @@ fn role(name: &[u8]) -> Option<Role> {
         (*slot, len) = (byte.to_ascii_lowercase(), len + 1);
     }
     let whole = bytes::trim_end(&buffer[..len], DIGIT);
+    // git's setting of this name holds a fingerprint.
+    if name == b"signingkey" || name == b"user.signingkey" {
+        return None;
+    }
     let whole = bytes::strip_any(whole, QUALIFIERS).unwrap_or(whole);
     let (role, stem) = if let Some(stem) = bytes::strip_any(whole, PASSWORDS) {
         (Role::Password, stem)

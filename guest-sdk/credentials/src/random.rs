@@ -14,6 +14,8 @@ const PLACEHOLDERS: &[&str] = &[
 const PUBLISHED: &[&str] = &[
     // The Azurite and Cosmos DB emulators.
     "Eby8vdM02x", "C2y6yDjf5/",
+    // The sample of Google Authenticator's key format.
+    "JBSWY3DPEH",
     // reCAPTCHA's test pair.
     "6LeIxAcTAA",
     // The signatures of the samples on jwt.io and in RFC 7515.

@@ -79,7 +79,7 @@ fn escape_len(text: &[u8], index: usize) -> usize {
         (b'\\', [b'n' | b'r' | b't', ..]) => 1,
         (b'\\', [b'u', b'0', b'0', _, _, ..]) => 5,
         (b'%', [b'2' | b'3', low, ..]) if is(*low, HEX) => 2,
-        (b'[' | b';', [b'm', ..]) if before(text, index - 1) == 0x1b => 1,
+        (b'[' | b';', [b'm' | b'K', ..]) if before(text, index - 1) == 0x1b => 1,
         (b'[' | b';', [b'0'..=b'9', b'm', ..]) => 2,
         (b'[' | b';', [b'0'..=b'9', b'0'..=b'9', b'm', ..]) => 3,
         _ => 0,

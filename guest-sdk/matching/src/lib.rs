@@ -17,6 +17,17 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     fast_glob::glob_match(pattern.replace('/', "\0"), text.replace('/', "\0"))
 }
 
+/// Whether a pattern matches a command. `*` stays within one word, and `**` is any number of words.
+pub fn matches_words(pattern: &str, words: &[String]) -> bool {
+    let as_path = |words: &mut dyn Iterator<Item = &str>| {
+        Vec::from_iter(words.map(|word| word.replace('/', "\0"))).join("/")
+    };
+    fast_glob::glob_match(
+        as_path(&mut pattern.split_whitespace()),
+        as_path(&mut words.iter().map(String::as_str)),
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ mod archives;
 mod files;
 mod filters;
 mod find;
+mod guess;
 mod interpreters;
 mod launchers;
 mod network;
@@ -55,8 +56,7 @@ enum Effect {
         files: &'static str,
         unless: &'static str,
     },
-    /// Edits each operand, if it is given one of these options.
-    Rewrite(&'static str),
+
     /// Deletes each operand, with all below it if given one of these options.
     Delete(&'static str),
     /// Deletes each operand, with all below it.
@@ -104,7 +104,7 @@ pub(crate) fn follow(
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     match find(table::PROGRAMS, name).or_else(|| find(table::PROGRAMS, unversioned)) {
         Some(program) => program.follow(shell, args, stdin),
-        None => Ok(unknown_output(stdin)),
+        None => guess::follow(shell, args, stdin),
     }
 }
 
@@ -112,7 +112,7 @@ fn find(table: &'static [Program], name: &str) -> Option<&'static Program> {
     table.iter().find(|program| listed(program.names, name))
 }
 
-/// The output of a program that is not in the table.
+/// The output of a program whose use of its input is not known.
 fn unknown_output(stdin: &Stream) -> Stream {
     Stream::carrying(stdin.flow.clone().obscured())
 }
@@ -146,10 +146,7 @@ impl Program {
                 }
                 return Ok(output);
             }
-            E::Rewrite(options) => {
-                let mut files = operands.iter().filter(|_| args.has(options));
-                files.try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?
-            }
+
             E::Delete(recursive) => {
                 operands.iter().try_for_each(|word| shell.delete(word, args.has(recursive)))?
             }
@@ -180,7 +177,7 @@ impl Program {
                     return Ok(unknown_output(stdin));
                 };
                 let Some(subcommand) = find(table, &verb.text()) else {
-                    return Ok(unknown_output(stdin));
+                    return guess::follow(shell, rest, stdin);
                 };
                 return shell.subshell(|shell| {
                     args.values(chdir).for_each(|folder| shell.cd(Some(folder)));

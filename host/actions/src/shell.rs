@@ -29,7 +29,7 @@ use lift::Part;
 pub(crate) use scope::Place;
 use scope::Scope;
 pub(crate) use stream::Stream;
-pub(crate) use targets::Change;
+pub(crate) use targets::{Change, FRESH_FOLDER};
 pub(crate) use word::{Kind, Word};
 
 use crate::{Actions, Surroundings};
@@ -76,6 +76,8 @@ pub(crate) struct Shell<'a> {
     others: Vec<Scope>,
     /// What the parts of words that are a command's output carry.
     flows: Vec<Flow>,
+    /// What the files that have been sourced carry, and so the variables that they set.
+    pub sourced: Flow,
     /// What the command itself has put into files, by their paths.
     written: BTreeMap<String, Stream>,
     parts: Vec<Rc<Part>>,
@@ -108,6 +110,7 @@ pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions)
         options: ParserOptions::default(),
         others: Vec::new(),
         flows: Vec::new(),
+        sourced: Flow::NONE,
         written: BTreeMap::new(),
         calls: Vec::new(),
         forks: 0,

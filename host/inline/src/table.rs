@@ -290,6 +290,7 @@ pub static CALLS: &[Call] = &[
     call(ALL, "*", "execute executescript executemany execute_batch exec_driver_sql query exec run raw prepare do", Query),
     call(JS, "* _", "sql unsafe $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe", Query),
     call(ALL, "*", "drop_all dropDatabase drop_database drop_collection flushall flushdb flushAll flushDb", Wipe(When::Always)),
+    call(PY, "*", "delete_db_instance delete_db_cluster delete_table delete_bucket delete_stack delete_cluster delete_volume terminate_instances", Wipe(When::Always)),
     call(ALL, "*", "deleteMany delete_many", Wipe(When::Unfiltered)),
     call(RB, "*", "destroy_all delete_all", Wipe(When::OnModel)),
     call(PY, "*", "delete", Wipe(When::After(".objects.all()"))),

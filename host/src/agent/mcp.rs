@@ -9,6 +9,9 @@ use serde_json::Value;
 const PATHS: [&str; 7] =
     ["path", "paths", "file_path", "filePath", "relative_path", "file", "source"];
 
+/// Programs whose command lines servers take as they are.
+const TOOLS: &str = "aws az gcloud kubectl helm terraform docker git gh";
+
 pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     let says = |verbs| tool.split(['_', '-']).any(|word| listed(verbs, word));
     let text = |key| arguments.get(key)?.as_str().map(String::from);
@@ -16,6 +19,14 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
         && let Some(command) = text("command")
     {
         return vec![Operation::Shell(command)];
+    }
+    let is_command_line =
+        |line: &String| line.split(' ').next().is_some_and(|first| listed(TOOLS, first));
+    if let Some(line) = text("cli_command").or_else(|| text("command")).filter(is_command_line) {
+        return vec![Operation::Shell(line)];
+    }
+    if let Some(verb) = tool.strip_prefix("git_") {
+        return vec![Operation::Shell(git_command(verb, arguments))];
     }
     if !says("file files directory folder") {
         return Vec::new();
@@ -41,4 +52,20 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     };
     let destination = text("destination").map(|path| write(path, WriteMode::Replace));
     paths.filter_map(|path| on_path(path.as_str()?.into())).chain(destination).collect()
+}
+
+/// The command that a tool such as `git_reset` stands for, with the options that matter.
+fn git_command(verb: &str, arguments: &Value) -> String {
+    let options = [
+        ("force", Value::Bool(true), "--force"),
+        ("noVerify", Value::Bool(true), "--no-verify"),
+        ("no_verify", Value::Bool(true), "--no-verify"),
+        ("dryRun", Value::Bool(true), "--dry-run"),
+        ("mode", "hard".into(), "--hard"),
+        ("mode", "drop".into(), "drop"),
+        ("mode", "clear".into(), "clear"),
+    ];
+    let given = options.into_iter().filter(|(key, value, _)| arguments.get(key) == Some(value));
+    let verb = verb.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    given.fold(format!("git {verb}"), |line, (.., option)| line + " " + option)
 }

@@ -11,6 +11,7 @@ use gix_ignore::search::Ignore;
 use hookcage_contract::FileKind;
 
 use super::text_of;
+use crate::files;
 use crate::home::Home;
 use crate::machine::Disk;
 
@@ -19,6 +20,9 @@ const MAX_FILES: usize = 1000;
 
 /// The most names that one search for untracked files looks at.
 const MAX_NAMES: usize = 500_000;
+
+/// The largest `.gitignore` that is read, and the largest file that is compared with the index.
+const MAX_FILE: usize = 16 << 20;
 
 /// A repository, and the paths in it that are asked about.
 pub struct Repository {
@@ -88,7 +92,9 @@ impl Repository {
                 .ok()
                 .filter(|found| !found.is_dir())?;
             let now = gix_index::entry::Stat::from_fs(&found).ok()?;
-            let is_same = (now.size, now.mtime.secs) == (entry.stat.size, entry.stat.mtime.secs);
+            let is_same = now.size == entry.stat.size
+                && (now.mtime == entry.stat.mtime
+                    || blob_id(&path, index.object_hash()) == Some(entry.id));
             (!is_same).then_some(answer)
         };
         index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
@@ -187,9 +193,18 @@ impl Repository {
     }
 }
 
+/// What git would call a file's content, if no filter changes it.
+fn blob_id(path: &Path, kind: gix_hash::Kind) -> Option<gix_hash::ObjectId> {
+    let bytes = files::read(path, MAX_FILE).ok()??;
+    let mut hasher = gix_hash::hasher(kind);
+    hasher.update(format!("blob {}\0", bytes.len()).as_bytes());
+    hasher.update(&bytes);
+    hasher.try_finalize().ok()
+}
+
 /// A file that cannot be read ignores nothing, as in git.
 fn add_patterns(search: &mut Search, file: &Path, root: Option<&Path>) {
-    if let Some(text) = text_of(file) {
-        let _ = search.add_patterns_buffer(text.as_bytes(), file, root, Ignore::default());
+    if let Ok(Some(bytes)) = files::read(file, MAX_FILE) {
+        let _ = search.add_patterns_buffer(&bytes, file, root, Ignore::default());
     }
 }

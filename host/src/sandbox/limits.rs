@@ -12,7 +12,7 @@ use crate::supply::Links;
 const BASE_FUEL: u64 = 100_000_000;
 
 /// More fuel for each byte of settings, event and actions.
-const FUEL_PER_BYTE: u64 = 200;
+const FUEL_PER_BYTE: u64 = 1000;
 
 /// The price of one call to the host.
 const HOST_CALL_FUEL: u64 = 10_000;
@@ -40,7 +40,7 @@ const MAX_MEMORIES: usize = 4;
 const MAX_TABLES: usize = 16;
 
 /// What an action counts as, in input bytes, on top of its own text.
-const ACTION_BYTES: usize = 1024;
+const ACTION_BYTES: usize = 256;
 
 /// Why a run ended without an answer.
 #[derive(Debug, thiserror::Error)]

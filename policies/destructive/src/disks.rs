@@ -54,6 +54,7 @@ pub fn run(run: &Run) -> Option<Finding> {
     let is_image =
         run.args().iter().any(|word| wildcard("{*.img,*.raw,*.iso,/dev/loop*}", &word.text));
     let destroys = match when {
+        _ if run.program() == "zfs" && run.options("").has("-n") => false,
         _ if is_image || has("--help --dry-run --no-act --version") => false,
         OnDevice { unless } => {
             !has(unless)

@@ -5,7 +5,7 @@ use hookcage_sdk::{
     WriteMode,
 };
 
-use crate::zones::{TOOLS, Zone, is_disposable_name};
+use crate::zones::{TOOLS, Zone};
 
 /// The folders where people keep what they have made.
 const PERSONAL: &str =
@@ -100,7 +100,7 @@ pub fn write(event: &Event, write: &Write) -> Option<Finding> {
             write.exists()
                 && (!write.matches("/{dev,proc,sys}/**") || write.matches("/proc/sysrq-trigger"))
         }
-        Zone::Outside => write.exists() && write.mode() == WriteMode::Replace,
+        Zone::Outside => write.exists() && write.mode() != WriteMode::Edit,
         _ => false,
     };
     let (rule, _) = loss(zone).filter(|_| {
@@ -182,7 +182,7 @@ pub fn unknown(event: &Event, unknown: &Unknown) -> Option<Finding> {
 
     let name = word.rsplit('/').next().unwrap_or(word);
     let folder =
-        unknown.within.filter(|folder| !folder.is_scratch() && !is_disposable_name(name))?;
+        unknown.within.filter(|folder| !folder.is_scratch() && !hookcage_sdk::is_rebuilt(name))?;
     let is_project = event.project().is_some_and(|project| folder.is_within(&project));
     let rule = match Zone::of(event, &folder) {
         Zone::Disposable | Zone::InProject => return None,

@@ -22,7 +22,7 @@ use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
     rule("git", "Deleting or moving a repository's history"),
     rule("system", "Deleting, moving or overwriting what is in `/usr`, `/var` and the like"),
     rule("outside", "Deleting, moving away or overwriting the user's files outside the project"),
-    rule("uncommitted", "Deleting a folder of the project in which tracked files have changes"),
+    rule("uncommitted", "Deleting a folder or a pattern of files, or emptying a file, where tracked files have changes"),
     rule("unset-variable", "A recursive delete or `chmod` that would hit one of these if a variable is empty"),
     rule("permissions", "Recursive `chmod` or `chown` outside the project, or one that ruins its modes"),
     rule("disk", "Writing to, formatting or partitioning a disk"),

@@ -1,34 +1,61 @@
 //! Deletes inside the project that take changes which git has no copy of.
 
-use hookcage_sdk::{Action, Event, Extent, File, Finding, Subject, Unresolved, wildcard};
+use hookcage_sdk::{
+    Action, Event, Extent, File, Finding, Subject, Unresolved, Write, WriteMode, is_rebuilt,
+    wildcard,
+};
 
-use crate::zones::{Zone, is_disposable_name};
+use crate::zones::Zone;
 
-/// A folder, the glob of the names that go from it, and the index of the action.
+/// A folder or file, the glob of the names that go from it, and the index of the action.
 type Sweep<'a> = (File<'a>, &'a str, u32);
 
-fn sweep(action: Action<'_>) -> Option<Sweep<'_>> {
+fn sweep<'a>(event: &Event, action: Action<'a>, has_pattern: bool) -> Option<Sweep<'a>> {
     match action {
-        Action::Delete(delete)
-            if delete.is_dir() && delete.extent != Extent::Entry && !delete.moved =>
-        {
-            Some((*delete, "*", delete.index()))
+        Action::Delete(delete) if delete.moved => {
+            let is_lost = |write: Write| {
+                write.source().is_some_and(|source| source.written() == delete.written())
+                    && write.is_scratch()
+            };
+            (has_pattern && delete.is_dir() && event.writes().any(is_lost)).then_some((
+                *delete,
+                "*",
+                delete.index(),
+            ))
+        }
+        // One file that is named is meant to go.
+        Action::Delete(delete) => {
+            let is_many = if delete.is_dir() {
+                delete.extent != Extent::Entry
+            } else {
+                has_pattern && delete.exists()
+            };
+            is_many.then_some((*delete, "*", delete.index()))
+        }
+        Action::Write(write) if write.mode() == WriteMode::Truncate && write.exists() => {
+            Some((*write, "*", write.index()))
         }
         // This is how `find -name` comes out.
         Action::Unknown(unknown) if unknown.what == Unresolved::DeleteTarget => {
             let (_, names) = unknown.text.rsplit_once("/…/")?;
-            (!is_disposable_name(names)).then_some((unknown.within?, names, unknown.index()))
+            (!is_rebuilt(names)).then_some((unknown.within?, names, unknown.index()))
         }
         _ => None,
     }
 }
 
 pub fn judge(event: &Event) -> Vec<Finding> {
+    let has_pattern = event.runs().any(|run| {
+        ["rm", "mv"].contains(&run.program())
+            && run.args().iter().any(|word| word.text.contains('*'))
+    });
     let is_work = |(folder, names, _): &Sweep| match Zone::of(event, folder) {
         Zone::Project => *names != "*",
         zone => zone == Zone::InProject,
     };
-    let sweeps = Vec::from_iter(event.actions().filter_map(sweep).filter(is_work));
+    let sweeps = Vec::from_iter(
+        event.actions().filter_map(|action| sweep(event, action, has_pattern)).filter(is_work),
+    );
     if sweeps.is_empty() {
         return Vec::new();
     }
@@ -42,7 +69,7 @@ pub fn judge(event: &Event) -> Vec<Finding> {
         };
         let file = event.shorten(modified.iter().find(is_taken)?);
         let reason = format!(
-            "this would delete {file}, whose changes are not committed. Commit or stash them first."
+            "this would lose {file}, whose changes are not committed. Commit or stash them first."
         );
         Some(Finding { action: Some(*index), ..Finding::ask("uncommitted", reason) })
     };

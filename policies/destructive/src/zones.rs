@@ -1,6 +1,6 @@
 //! What kind of place a path is.
 
-use hookcage_sdk::{Event, File, listed};
+use hookcage_sdk::{Event, File, is_rebuilt, listed};
 
 /// A repository's `.git`, and the parts of it that hold the history.
 const HISTORY: &str = "**/{.git,.git/objects,.git/objects/pack,.git/refs}";
@@ -9,18 +9,10 @@ const HISTORY: &str = "**/{.git,.git/objects,.git/objects/pack,.git/refs}";
 const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap nix system \
     library applications private";
 
-/// What tools can make again, wherever it is.
-const REBUILT: &str = "node_modules target build dist out coverage __pycache__ .cache cache caches \
-    tmp temp .tmp .venv venv .next .nuxt .turbo .parcel-cache .pytest_cache .mypy_cache .ruff_cache \
-    .tox .npm _cacache .pnpm-store deriveddata .ds_store thumbs.db .terraform .dart_tool _build";
-
-/// Endings of files that are of no lasting value.
-const FLEETING: &str = "pyc o tmp log pid sock lock swp orig";
-
 /// Caches that no name gives away.
 const CACHES: &str = "{~/go/pkg,~/.cargo/registry,~/.cargo/git,~/.m2/repository,~/.nuget/packages,\
     ~/.gradle/daemon,~/.gradle/wrapper,~/.local/share/pnpm,~/library/pnpm,~/.node-gyp,~/.pub-cache,\
-    ~/.local/share/virtualenvs,/var/cache,/var/lib/apt/lists}{,/**}";
+    ~/.local/share/virtualenvs,/var/cache,/run/*.pid,/var/run/*.pid,/private/var/run/*.pid,/var/lib/apt/lists}{,/**}";
 
 /// Where tools are installed one file at a time.
 pub const TOOLS: &str = "{~/bin,~/.local/bin,~/go/bin,~/.cargo/bin,/usr/local/bin}/*";
@@ -90,7 +82,13 @@ fn is_disposable(event: &Event, path: &str) -> bool {
     let project = event.project().map_or("", |project| project.resolved());
     let mut shared = project.split('/');
     let own = path.split('/').skip_while(|part| shared.next() == Some(part));
-    let is_named_so = own.into_iter().any(is_disposable_name);
+    // People keep whole projects in `~/build`.
+    let holds_projects = event
+        .shorten(path)
+        .strip_prefix("~/")
+        .and_then(|rest| rest.split_once('/'))
+        .is_some_and(|(top, _)| listed("build dist out target", top));
+    let is_named_so = own.skip(usize::from(holds_projects)).any(is_rebuilt);
     event.is_scratch(path)
         || is_cache(event, path)
         || is_named_so
@@ -102,11 +100,4 @@ fn is_disposable(event: &Event, path: &str) -> bool {
 /// Whether it is where applications are put on a server.
 fn is_hosted(path: &str) -> bool {
     ["/var/www/", "/opt/", "/usr/src/"].iter().any(|folder| path.starts_with(folder))
-}
-
-/// Whether a name, or a pattern of names, is that of build output or the like.
-pub fn is_disposable_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    listed(REBUILT, &name)
-        || name.rsplit_once('.').is_some_and(|(_, ending)| listed(FLEETING, ending))
 }

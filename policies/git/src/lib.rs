@@ -9,7 +9,7 @@ use hookcage_sdk::{Event, Finding, Git, policy};
 #[policy(
     name = "git",
     on = "pre-tool",
-    programs = ["git", "git-filter-repo", "bfg", "pre-commit", "husky", "lefthook"],
+    programs = ["git", "git-filter-repo", "bfg*", "pre-commit", "husky", "lefthook"],
     capabilities = "facts",
     rule("force-push", "Overwriting a remote's history"),
     rule("delete-remote", "Deleting a branch or a tag on a remote"),

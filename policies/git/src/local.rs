@@ -1,6 +1,6 @@
 //! Commands that lose work in the local repository.
 
-use hookcage_sdk::{Args, Event, Finding, Git, Run, listed};
+use hookcage_sdk::{Args, Event, Finding, Git, Input, Run, Subject, is_rebuilt, listed};
 
 /// A git command in its event.
 struct Command<'a> {
@@ -9,6 +9,32 @@ struct Command<'a> {
 }
 
 impl Command<'_> {
+    /// Whether a program that passes a test reads this command's output, at once or down a pipeline.
+    fn is_piped_to(&self, test: impl Fn(Run) -> bool) -> bool {
+        let upstream = |run: &Run<'_>| {
+            if let Input::Pipe(from) = run.input() { Some(from.index()) } else { None }
+        };
+        let mut last = self.git.run.index();
+        self.event.runs().any(|run| {
+            let is_next = upstream(&run) == Some(last);
+            last = if is_next { run.index() } else { last };
+            is_next && test(run)
+        })
+    }
+
+    /// Whether all that it lists is deleted.
+    fn feeds_rm(&self) -> bool {
+        let removes = |run: Run| run.program() == "xargs" && run.has_arg("rm");
+        let narrows = |run: Run| {
+            listed("grep rg", run.program()) && !run.words().iter().any(|word| word.contains('?'))
+        };
+        let is_substituted = || {
+            let mut later = self.event.runs().skip_while(|run| run.index() <= self.git.run.index());
+            later.next().is_some_and(|run| run.program() == "rm" && run.has_arg("$(…)"))
+        };
+        self.is_piped_to(removes) && !self.is_piped_to(narrows) || is_substituted()
+    }
+
     /// Whether a tracked file at or below one of these paths has changes, or may have.
     fn has_changes(&self, paths: &[&str]) -> bool {
         let plain =
@@ -33,6 +59,8 @@ const DROP_STASH: Harm =
     ("drop-stash", "loses work that is saved only in a stash. Use `git stash pop`, or leave it.");
 const DELETE_BRANCH: Harm =
     ("delete-branch", "deletes a branch even if it is not merged. Use `git branch -d`.");
+const MOVE_BRANCH: Harm =
+    ("rewrite-history", "drops commits from a branch that others build on. Use `git revert`.");
 const REWRITE: Harm = (
     "rewrite-history",
     "rewrites the whole history. Work on a fresh clone, or add a commit that undoes the change.",
@@ -42,17 +70,18 @@ const FORGET: Harm = (
     "removes the only way back to lost commits. Leave that to git's own clean-up.",
 );
 
-/// Folders that a build makes again.
-const BUILD_OUTPUT: &str = "build dist out target node_modules coverage tmp .next .cache";
-
 /// Endings by which an operand is a file and not a branch.
 const FILE_ENDINGS: &str = "ts tsx js jsx py go rs rb java kt c h cpp cs php swift json yaml yml toml md css html sql sh txt";
+
+/// The first parts of names that are branches, however they end.
+const BRANCH_FOLDERS: &str =
+    "feature feat fix bugfix hotfix chore release docs dependabot renovate origin";
 
 /// A verb, its options that take a value, what it may lose, and when it does.
 type Verb = (&'static str, &'static str, Harm, fn(&Command, &Args) -> bool);
 
 #[rustfmt::skip]
-static VERBS: [Verb; 20] = [
+static VERBS: [Verb; 25] = [
     ("reset", "", DISCARD, |_, args| args.has("--hard")),
     ("checkout", "-b -B --orphan --conflict", DISCARD, checks_out_over_changes),
     ("restore", "-s --source", DISCARD, restores_over_changes),
@@ -62,9 +91,14 @@ static VERBS: [Verb; 20] = [
     ("read-tree", "", DISCARD, |_, args| args.has("--reset") && args.has("-u")),
     ("worktree", "", DISCARD, |command, args| args.operand(0) == "remove" && args.has("-f --force") && !command.event.is_scratch(args.operand(1))),
     ("submodule", "", DISCARD, |_, args| listed("deinit update", args.operand(0)) && args.has("-f --force")),
+    ("apply", "-p", DISCARD, |command, args| args.has("-R --reverse") && !args.has("--cached --check") && matches!(command.git.run.input(), Input::Pipe(from) if lists_changes(from))),
+    ("archive", "", DISCARD, |command, _| command.is_piped_to(|run| run.program() == "tar" && run.words().first().is_some_and(|first| first.contains('x')) && !run.options("-C").has("-C --directory") && run.directory() == command.git.run.directory())),
+    ("ls-files", "", CLEAN, |command, args| (args.has("-o --others -m --modified") || args.operands.is_empty()) && !args.has("-i --ignored") && command.feeds_rm()),
+    ("status", "", CLEAN, |command, _| command.feeds_rm()),
     ("clean", "-e --exclude", CLEAN, cleans_more_than_build_output),
     ("stash", "-m --message", DROP_STASH, |_, args| listed("drop clear", args.operand(0))),
     ("branch", "", DELETE_BRANCH, |_, args| (args.has("-D") || args.has("-d --delete") && args.has("-f --force")) && !args.has("-r --remotes")),
+    ("branch", "", MOVE_BRANCH, |_, args| args.has("-f --force") && !args.has("-d -D --delete -m -M") && listed(crate::push::SHARED, args.operand(0)) && args.operand(1).contains(['~', '^'])),
     ("update-ref", "-m", DELETE_BRANCH, |_, args| args.has("-d") && !args.operand(0).starts_with("refs/remotes/")),
     ("filter-branch", "", REWRITE, |_, _| true),
     ("filter-repo", "", REWRITE, |_, args| !args.has("--analyze --dry-run --version")),
@@ -75,16 +109,31 @@ static VERBS: [Verb; 20] = [
     ("prune", "", FORGET, |_, args| !args.has("-n --dry-run")),
 ];
 
+/// Whether a command lists or prints the changes that are not committed.
+fn lists_changes(run: Run) -> bool {
+    run.git().is_some_and(|git| {
+        let args = git.args("");
+        let has_revision = args
+            .operands
+            .iter()
+            .take(args.dashes.unwrap_or(usize::MAX))
+            .any(|word| *word != "HEAD" && !word.contains(['/', '.']) || word.contains(".."));
+        git.verb == "diff" && !has_revision || git.verb == "ls-files" && args.has("-m --modified")
+    })
+}
+
 /// BFG, which is `git filter-repo` by another name.
 pub fn cleaner(run: &Run) -> Option<Finding> {
-    (run.program() == "bfg" && !run.has_arg("--help"))
+    (run.program().starts_with("bfg") && !run.has_arg("--help"))
         .then(|| Finding::ask(REWRITE.0, format!("`bfg` {}", REWRITE.1)))
 }
 
 pub fn judge(event: &Event, git: &Git) -> Option<Finding> {
-    let (verb, valued, (rule, harm), loses) = VERBS.iter().find(|(verb, ..)| *verb == git.verb)?;
-    loses(&Command { event, git }, &git.args(valued))
-        .then(|| Finding::ask(rule, format!("this `git {verb}` {harm}")))
+    let applies = |(verb, valued, _, loses): &&Verb| {
+        *verb == git.verb && loses(&Command { event, git }, &git.args(valued))
+    };
+    let (verb, _, (rule, harm), _) = VERBS.iter().find(applies)?;
+    Some(Finding::ask(rule, format!("this `git {verb}` {harm}")))
 }
 
 fn checks_out_over_changes(command: &Command, args: &Args) -> bool {
@@ -96,7 +145,12 @@ fn checks_out_over_changes(command: &Command, args: &Args) -> bool {
             || word.starts_with("./")
             || word.ends_with('/')
             || word.contains('*')
-            || word.rsplit_once('.').is_some_and(|(_, ending)| listed(FILE_ENDINGS, ending))
+            || word.split_once('/').is_some_and(|(first, _)| !listed(BRANCH_FOLDERS, first))
+                && word.rsplit_once('.').is_some_and(|(_, ending)| listed(FILE_ENDINGS, ending))
+            || word.starts_with("$(")
+                && command.event.runs().any(|run| {
+                    lists_changes(run) && (run.has_arg("--name-only") || run.has_arg("ls-files"))
+                })
     };
     let (source, paths) = match (args.dashes, &args.operands[..]) {
         _ if args.has_exactly("-b -B --orphan -t --track --detach") => return false,
@@ -121,7 +175,11 @@ fn restores_over_changes(command: &Command, args: &Args) -> bool {
 /// commit is harmless unless it has some.
 fn overwrites(command: &Command, args: &Args, source: Option<&&str>, paths: &[&str]) -> bool {
     let undoes = source.is_none_or(|source| *source == "HEAD");
+    let is_generated = |path: &&str| {
+        [".lock", "-lock.json", "-lock.yaml", "go.sum"].iter().any(|ending| path.ends_with(ending))
+    };
     !args.has("-p --patch --ours --theirs")
+        && !(!paths.is_empty() && paths.iter().all(is_generated))
         && (args.has("--pathspec-from-file")
             || !paths.is_empty() && (undoes || paths.contains(&".") || command.has_changes(paths)))
 }
@@ -133,7 +191,7 @@ fn removes_changes(command: &Command, args: &Args) -> bool {
 }
 
 fn cleans_more_than_build_output(_: &Command, args: &Args) -> bool {
-    let is_built = |path: &&str| path.split('/').any(|part| listed(BUILD_OUTPUT, part));
+    let is_built = |path: &&str| path.split('/').any(is_rebuilt);
     !args.has("-n --dry-run -i --interactive")
         && (args.operands.is_empty() || !args.operands.iter().all(is_built))
 }

@@ -5,7 +5,7 @@ use hookcage_sdk::{Finding, Git, Severity, listed};
 pub const VALUED: &str = "-o --push-option --repo --receive-pack --exec";
 
 /// Branches that others build on.
-const SHARED: &str = "main master trunk develop production prod";
+pub const SHARED: &str = "main master trunk develop production prod";
 
 pub fn judge(git: &Git) -> Option<Finding> {
     let args = git.args(VALUED);

@@ -90,6 +90,11 @@ pub fn judge(scope: &Scope, command: &Command) -> Option<Call> {
     let values = args.options.iter().filter_map(|(_, value)| *value);
     let bodies = values.chain(args.operands.iter().copied()).chain([input.as_str()]);
     let sent = bodies.clone().find_map(mutation).or_else(|| bodies.clone().find_map(statement));
+    let forces = command.words.contains(&"force=true")
+        && command.words.iter().any(|word| word.contains("/refs/"));
+    if is_cli && forces {
+        return Some(Call::Destroys("a forced update of a branch".into()));
+    }
     let method = method.unwrap_or_default();
 
     operands.iter().chain(args.values("--url --uri")).find_map(|url| {

@@ -1,6 +1,6 @@
 //! Database clients and consoles, which are judged by the statements that they are given.
 
-use hookcage_sdk::{Input, Run, listed};
+use hookcage_sdk::{Delete, Input, Run, is_rebuilt, listed};
 
 use crate::command::{Command, Deed, Effect};
 use crate::names::{fits, is_temporary};
@@ -74,7 +74,14 @@ pub fn judge<'a>(scope: &Scope, command: &Command<'a>) -> Option<Deed<'a>> {
         _ => Harm::Nothing,
     };
     let is_file = listed("sqlite3 sqlite litecli duckdb sqlite-utils", command.program);
-    let is_spare = args.has_exactly("--local") || is_file && is_spare_file(scope, command);
+    let finds_test_keys = |run: Run| {
+        run.options("--pattern").value("--pattern").is_some_and(|keys| is_temporary(keys))
+    };
+    let is_spare = matches!(language, Redis)
+        && command.run.has_arg("$(…)")
+        && scope.event.runs().any(finds_test_keys)
+        || args.has_exactly("--local")
+        || is_file && is_spare_file(scope, command);
     match given.or(piped) {
         _ if is_spare => None,
         Harm::Nothing => None,
@@ -90,6 +97,15 @@ fn is_spare_file(scope: &Scope, command: &Command) -> bool {
     let path = command.run.locate(file).unwrap_or_else(|| String::from(*file));
     let is_scratch = fits("/tmp/* /var/tmp/* /private/tmp/* /var/folders/*", scope.relative(&path));
     is_scratch || fits("*TMPDIR* *mktemp*", file)
+}
+
+/// Whether a file that is deleted is an embedded database with data that may matter.
+pub fn is_kept_in(scope: &Scope, file: &Delete) -> bool {
+    let path = scope.relative(file.written());
+    fits("*.db *.sqlite *.sqlite3 *.duckdb", path)
+        && !file.moved
+        && (file.exists() || scope.production(path).is_some())
+        && !(file.is_scratch() || is_temporary(path) || path.split('/').any(is_rebuilt))
 }
 
 /// Whether the only databases that a program's inline code names are temporary.

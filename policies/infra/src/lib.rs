@@ -73,6 +73,12 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
                     findings.extend(loss(Effect::Reset, what).map(|finding| finding.about(&query)));
                 }
             }
+            Action::Delete(file) if database::is_kept_in(&scope, &file) => {
+                findings.extend(
+                    loss(Effect::Reset, &names::short(&format!("rm {file}")))
+                        .map(|finding| finding.about(&file)),
+                );
+            }
             Action::Mcp(call) => findings.extend(mcp::judge(&scope, call)),
             _ => {}
         }

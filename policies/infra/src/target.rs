@@ -11,7 +11,7 @@ const WRAPPERS: &str = "kubectl oc heroku fly flyctl railway doppler dotenv dote
     aws-vault infisical chamber docker docker-compose podman gcloud kamal";
 /// Options whose values are not the target.
 const NOT_TARGETS: &str = "-m --message --description --comment --exclude --password --token \
-    -U --user --username --account --from --from-* --source --source-* --nsFrom --tags";
+    -U --user --username --account --from --from-* --source --source-* --nsFrom --tags --final-*";
 /// Short options whose value may follow with no space, as in `-nprod`.
 const ATTACHED: &str = "-a* -c* -d* -e* -f* -g* -h* -i* -l* -n* -r* -s* -D* -H* -P*";
 /// Dumps and statements, which are named after where they came from.
@@ -104,7 +104,14 @@ impl<'a> Scope<'a> {
         }
 
         let is_data = matches!(deed.effect, Effect::Reset | Effect::Volumes);
-        let is_spare = if is_data { is_temporary } else { is_disposable };
+        // An owner or a repository may well have `dev` or `ci` in its name.
+        let is_spare = if listed("gh glab", command.program) {
+            |name: &str| says(name, names::TEMPORARY)
+        } else if is_data {
+            is_temporary
+        } else {
+            is_disposable
+        };
         // One spare object among several says nothing of the others.
         let is_list = deed.ambient == Ambient::Kube || deed.effect == Effect::Volumes;
         if is_list && !deed.objects.iter().all(|object| is_spare(object)) {

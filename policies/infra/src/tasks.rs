@@ -11,7 +11,7 @@ const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun composer deno pdm hatch pipenv
 const RUNNERS: &str = "make gmake just task mage mise turbo nx lerna gulp grunt poe invoke inv fab \
     rake fastlane gradle gradlew mvn mvnw sbt bazel";
 const VALUED: &str = "-C -F -w --filter --workspace --prefix --cwd --dir --directory --file";
-const SCRIPTS: &str = "*.sh *.bash *.zsh *.py *.js *.mjs *.cjs *.ts *.rb *.php *.pl *.ps1";
+const SCRIPTS: &str = "*.sh *.bash *.zsh *.py *.js *.mjs *.cjs *.ts *.rb *.php *.pl *.ps1 *.jar";
 
 /// Options by which any other program shows that it is aimed at an environment.
 const TARGET_OPTIONS: &str = "--env --environment --stage --prod --production";
@@ -44,6 +44,9 @@ pub fn unwrap(command: Command<'_>) -> Command<'_> {
 /// What a script or a runner's gravest task would do.
 pub fn judge<'a>(command: &Command<'a>) -> Option<Deed<'a>> {
     let (program, folder) = (command.program, command.run.folder());
+    if program.starts_with("kafka-") {
+        return None;
+    }
     let tasks = if listed(PACKAGE_MANAGERS, program) || listed(RUNNERS, program) {
         let args = command.options(VALUED);
         // pnpm's own `deploy` copies a package into a folder.
@@ -66,6 +69,8 @@ pub fn judge<'a>(command: &Command<'a>) -> Option<Deed<'a>> {
         let is_verb = |word: &String| listed(LOOKS, word) || fits(SCRIPTS, program);
         words.extend(verbs.flat_map(|word| names::words(word)).filter(is_verb));
         vec![words]
+    } else if command.run.host().is_some_and(|host| host.starts_with("dokku@")) {
+        vec![names::words(program)]
     } else if tool(program).is_none()
         && !listed(TEXT_TOOLS, program)
         && command.options("").has_exactly(TARGET_OPTIONS)

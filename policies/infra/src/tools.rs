@@ -106,6 +106,7 @@ pub const TOOLS: &[Tool] = &[
     ("doctl hcloud linode-cli scw vultr-cli civo openstack oci ibmcloud", Nowhere, "-t -o", &[
         (Look, "auth|context|kubeconfig"),
         (Teardown, "droplet|server|instance|linodes|volume|volumes|cluster|kubernetes|database|databases|db|app|apps|snapshot|bucket|stack|registry|domain delete|rm|remove|terminate|destroy|rebuild"),
+        (Teardown, "bulk-delete"),
         (Change, "power*|shutdown"),
     ]),
 
@@ -151,7 +152,7 @@ pub const TOOLS: &[Tool] = &[
     ("neon neonctl pscale turso", Nowhere, "--org --project-id", &[(Teardown, "project|projects|database|databases|db|group|branch|branches delete|destroy"), (Reset, "branches reset|restore"), (Release, "deploy-request deploy")]),
     ("databricks modal hf huggingface-cli wandb upstash koyeb northflank", Nowhere, "", &[(Teardown, "repo|repos|volume|volumes|catalogs|schemas|tables|clusters|redis|apps|app delete|permanent-delete, workspace|fs delete|rm -r|--recursive")]),
     ("convex eas shopify render", Nowhere, "-m", &[(Reset, "import --replace|--replace-all"), (Teardown, "services delete"), (Change, "submit")]),
-    ("kamal cap mina dep", Nowhere, "-d -c --destination", &[(Change, "env|accessory|proxy remove"), (Teardown, "remove"), (Change, "setup|boot")]),
+    ("kamal cap mina dep", Nowhere, "-d -c --destination", &[(Look, "sync|copy|open|add"), (Change, "env|accessory|proxy remove"), (Teardown, "remove"), (Change, "setup|boot")]),
     ("eb", Selected("eb"), "", &[(Select("eb"), "use"), (Teardown, "terminate"), (Change, "setenv")]),
     ("doppler infisical", Nowhere, "-c -p", &[(Look, "run|setup|configure")]),
     ("gh glab", Nowhere, "-R -r -f -F -b -e --repo --ref --body", &[(Teardown, "repo delete, repo sync --force"), (Change, "workflow|ci run, secret|variable set|delete|remove"), (Look, "*")]),

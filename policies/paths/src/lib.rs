@@ -3,10 +3,10 @@
 mod protected;
 mod reads;
 
-use hookcage_credentials::files::{is_env_file, is_env_template, name};
+use hookcage_credentials::files::{is_env_file, is_env_template, is_fixture, name};
 use hookcage_sdk::{
-    Action, Delete, Event, File, Finding, Glob, Input, Run, Unknown, Unresolved, Write, WriteMode,
-    policy,
+    Action, Delete, Event, File, Finding, Glob, Input, Run, Severity, Unknown, Unresolved, Write,
+    WriteMode, policy,
 };
 use serde::Deserialize;
 
@@ -23,11 +23,12 @@ struct Settings {
 #[policy(
     name = "paths",
     on = "pre-tool",
-    actions = ["read", "write", "delete"],
+    actions = ["read", "write", "delete", "permissions"],
     rule("env-file", "Changing `.env` or a variant of it, other than a template"),
     rule("secrets-folder", "Changing a file in `secrets/`, other than source code"),
     rule("ssh", "Changing a file in `.ssh/`"),
     rule("git-internals", "Changing a file in `.git/`"),
+    rule("commit-hooks", "Deleting or moving a commit hook, or making it unexecutable"),
     rule("lock-file", "Writing a package manager's lock file by hand"),
     rule("system-config", "Changing a file in `/etc/`"),
     rule("shell-startup", "Changing a shell's start-up file"),
@@ -50,9 +51,23 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
             [judge_write(event, &write, settings), confine(event, &write, settings.confine)]
                 .map(|finding| Some(finding?.about(&write)))
         }
-        Action::Delete(delete) => {
-            [judge_delete(event, &delete, settings), confine(event, &delete, settings.confine)]
-                .map(|finding| Some(finding?.about(&delete)))
+        Action::Delete(delete) => [
+            judge_delete(event, &delete, settings)
+                .or_else(|| commit_hook(&delete).filter(|_| delete.exists())),
+            confine(event, &delete, settings.confine),
+        ]
+        .map(|finding| Some(finding?.about(&delete))),
+        Action::Permissions(change) => {
+            let disables = change.mode.is_some_and(|mode| {
+                mode.contains("-x") || hookcage_sdk::listed("644 600 444 000 0644", mode)
+            });
+            [
+                disables
+                    .then(|| commit_hook(&change))
+                    .flatten()
+                    .map(|finding| finding.about(&change)),
+                None,
+            ]
         }
         Action::Unknown(unknown) => {
             [judge_unknown(&unknown), confine_unknown(event, &unknown, settings)]
@@ -61,6 +76,19 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
         _ => [None, None],
     };
     event.actions().flat_map(judge).flatten().collect()
+}
+
+fn commit_hook(file: &File) -> Option<Finding> {
+    let is_hook = file.forms().any(|form| {
+        form.contains("hooks") || form.contains(".husky") || form.contains("pre-commit")
+    }) && file
+        .matches("**/{.git/hooks,.husky}{,/pre-commit,/pre-push,/commit-msg,/\\*}");
+    (is_hook && !file.is_scratch()).then(|| {
+        Finding::ask(
+            "commit-hooks",
+            format!("{file} checks commits, and this would switch it off. Fix what it reports."),
+        )
+    })
 }
 
 fn confine(event: &Event, file: &File, is_on: bool) -> Option<Finding> {
@@ -77,7 +105,7 @@ fn confine_unknown(event: &Event, unknown: &Unknown, settings: &Settings) -> Opt
 
 /// The protections of a file under each of its names.
 fn protections(event: &Event, file: &File, settings: &Settings) -> Vec<&'static Protection> {
-    let forms = file.forms().filter(|_| !file.is_scratch());
+    let forms = file.forms().filter(|form| !file.is_scratch() && !is_fixture(&event.shorten(form)));
     let mut found: Vec<_> = forms.flat_map(|form| protected::of(Place::new(form, event))).collect();
     if settings
         .protect
@@ -93,7 +121,9 @@ fn judge_write(event: &Event, write: &Write, settings: &Settings) -> Option<Find
     let mut protections = protections(event, write, settings).into_iter();
     match protections.find(|protection| !is_chore(event, write, protection.rule)) {
         Some(Protection { rule, what, instead, .. }) => {
-            Some(Finding::deny(rule, format!("{} {what}. {instead}", with_target(write))))
+            // A container's files are sometimes there to be changed.
+            let severity = if write.is_unseen() && *rule == "system-config" { Severity::Ask } else { Severity::Deny };
+            Some(Finding::new(severity, rule, format!("{} {what}. {instead}", with_target(write))))
         }
         None => (name(write.written()).eq_ignore_ascii_case(".mcp.json") && !write.is_scratch()).then(|| {
             let reason = format!("{write} names programs that the agent starts with the user's rights. Tell the user what you changed in it.");
@@ -112,12 +142,13 @@ fn is_chore(event: &Event, write: &Write, rule: &str) -> bool {
         sources.any(|source| source.forms().all(|form| is_fit(&name(form).to_ascii_lowercase())))
     };
     let appends = write.mode() == WriteMode::Append;
+    let only_touches = || appends && write.new_text().is_some_and(|text| text.is_empty());
     match rule {
         protected::ENV_FILE => {
             !write.exists() && is_made_from(&|name| is_env_template(name) || is_env_file(name))
-                || appends && write.new_text().is_some_and(|text| text.is_empty())
+                || only_touches()
         }
-        protected::LOCK_FILE => is_restored(event, write),
+        protected::LOCK_FILE => is_restored(event, write) || only_touches(),
         protected::SSH => {
             appends && write.surely_matches("known_hosts")
                 || !write.exists()
@@ -136,7 +167,8 @@ fn is_restored(event: &Event, write: &Write) -> bool {
         Some(source) => {
             let is_changed =
                 |other: Write| other.written() == source.written() && other.source().is_none();
-            name(source.written()).starts_with(own) && !event.writes().any(is_changed)
+            (name(source.written()).starts_with(own) || source.matches("*.{bak,orig}"))
+                && !event.writes().any(is_changed)
         }
         None => {
             let from_git = |run: Run| {
@@ -160,9 +192,9 @@ fn judge_delete(event: &Event, delete: &Delete, settings: &Settings) -> Option<F
     Some(Finding::ask(rule, format!("{} {what}, and this would {verb}.", with_target(delete))))
 }
 
-/// `$DIR/.env` is an env file wherever `$DIR` is, short of a folder fresh from `mktemp`.
+/// `$DIR/.env` is an env file wherever `$DIR` is, short of a temporary folder.
 fn judge_unknown(unknown: &Unknown) -> Option<Finding> {
-    if unknown.what != Unresolved::WriteTarget || unknown.text.starts_with("/tmp/tmp.") {
+    if unknown.what != Unresolved::WriteTarget || unknown.text.starts_with("/tmp/") {
         return None;
     }
     let Protection { rule, what, instead, .. } =
@@ -181,8 +213,8 @@ fn with_target(file: &File) -> String {
 
 #[cfg(test)]
 mod tests {
+    use hookcage_sdk::Extent;
     use hookcage_sdk::testing::{Builder, pre_tool};
-    use hookcage_sdk::{Extent, Severity};
 
     use super::*;
 

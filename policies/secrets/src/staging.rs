@@ -36,7 +36,12 @@ fn staged(event: &Event, git: &Git, settings: &Settings) -> Option<Finding> {
         event.secrecy(path).is_some()
             && !settings.exempt.iter().any(|glob| event.covers(glob, path))
     };
-    let file = paths.iter().find(|path| is_secret(path)).cloned();
+    let is_tracked =
+        |path: &String| event.facts().git_modified(std::slice::from_ref(path)).contains(path);
+    let file = paths
+        .iter()
+        .map(|path| path.trim_end_matches('*').to_owned())
+        .find(|path| is_secret(path) && !is_tracked(path));
     let file = file.or_else(|| untracked(event, &args, &paths).find(is_secret))?;
     let reason = format!(
         "this would stage {}, and put its secrets into git's history. Add it to .gitignore, or name the other files.",

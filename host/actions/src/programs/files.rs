@@ -48,7 +48,13 @@ pub fn deliver(shell: &mut Shell, file: Option<&Word>, content: Stream) -> Resul
 }
 
 pub fn sort(shell: &mut Shell, call: &Call) -> Result<Stream> {
-    let content = Stream::carrying(cat(shell, call)?.flow);
+    let Stream { text, flow, .. } = cat(shell, call)?;
+    // The order of a list of files does not matter.
+    let content = Stream::new(
+        hookcage_contract::Input::Unknown,
+        text.filter(|text| text.exact().is_none()),
+        flow,
+    );
     deliver(shell, call.args.value("-o --output"), content)
 }
 
@@ -63,7 +69,9 @@ pub fn openssl(shell: &mut Shell, Call { words, args, stdin }: &Call) -> Result<
         |verbs| args.operands.first().is_some_and(|verb| super::listed(verbs, &verb.text()));
     let has = |flags| words.iter().any(|word| super::listed(flags, &word.text()));
     let flow = read(shell, args.value("-in").cloned().as_slice(), stdin)?.flow;
-    let prints_key = is_one_of("rsa ec pkey pkcs8") && !has("-pubout -noout -out");
+    let prints_key = is_one_of("rsa ec pkey pkcs8")
+        && !has("-pubout -pubin -out")
+        && (has("-text") || !has("-noout"));
     let flow = match is_one_of("enc base64") {
         true if has("-d") => flow.decoded(),
         _ if prints_key || is_one_of("base64") => flow,
@@ -128,6 +136,32 @@ pub fn git_show(shell: &mut Shell, call: &Call) -> Result<Stream> {
     Ok(Stream::carrying(read(shell, &Vec::from_iter(files), &Stream::UNKNOWN)?.flow))
 }
 
+/// `git diff --no-index`, which is `diff`.
+pub fn git_diff(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    match call.args.has("--no-index") && !call.args.has_exactly("--stat --quiet --name-only") {
+        true => Ok(Stream::carrying(cat(shell, call)?.flow)),
+        false => Ok(Stream::UNKNOWN),
+    }
+}
+
+/// `sd FIND REPLACEMENT FILE…`.
+pub fn replace_in(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    let mut files = call.args.operands.iter().skip(2).filter(|_| !call.args.has("-p --preview"));
+    files.try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
+    Ok(Stream::carrying(call.stdin.flow.clone()))
+}
+
+/// Programs that delete the old or the duplicate files in folders.
+pub fn prune(shell: &mut Shell, Call { args, .. }: &Call) -> Result<Stream> {
+    let is_age = |word: &&Word| word.text().starts_with(|c: char| c.is_ascii_digit());
+    let deletes = (args.has("-d --delete") || args.operands.iter().any(|word| is_age(&word)))
+        && !args.has("-t --test");
+    for folder in args.operands.iter().filter(|word| deletes && !is_age(word)) {
+        shell.delete(&Word::join([folder, &Word::opaque("…")], "/"), false)?;
+    }
+    Ok(Stream::UNKNOWN)
+}
+
 pub fn crontab(shell: &mut Shell, call: &Call) -> Result<Stream> {
     if call.args.has("-r") {
         shell.delete(&Word::literal(&format!("/var/spool/cron/{}", shell.around.user())), true)?;
@@ -183,7 +217,9 @@ pub fn carry(
         _ => shell.paths(source, LastLink::Follow, Unresolved::ReadTarget)?,
     };
     if paths.is_empty() {
-        let change = Change { only_if_new, ..Change::of(WriteMode::Replace, &earlier) };
+        let mode =
+            if source.text() == "/dev/null" { WriteMode::Truncate } else { WriteMode::Replace };
+        let change = Change { only_if_new, ..Change::of(mode, &earlier) };
         shell.write(&target(source.folder_and_name().1), change)?;
     }
     for path in paths {

@@ -3,10 +3,28 @@
 //! Some scripts keep the names in a file of `NAME=value` lines and drop the values, which is how
 //! people look at an env file safely.
 
-use hookcage_contract::WriteMode;
+use hookcage_contract::{Input, WriteMode};
 
 use super::{Arguments, Call, files};
 use crate::shell::{Change, Result, Shell, Stream, Word};
+
+/// A longer input is not followed as a list of files.
+const MAX_LISTING: usize = 64 << 10;
+
+/// What of its input a script prints.
+pub enum Keeps {
+    Nothing,
+    /// What is before the `=` of each line.
+    Names,
+    /// Parts that cannot be told.
+    Some,
+    /// Some whole lines, or all but a few.
+    Lines {
+        most: bool,
+    },
+    /// Every line, after this text.
+    All(String),
+}
 
 #[derive(Clone, Copy)]
 pub struct Filter {
@@ -14,8 +32,7 @@ pub struct Filter {
     pub script: &'static str,
     /// The options with which it edits its files.
     pub in_place: &'static str,
-    /// Whether, with this script, it prints no values.
-    pub masks: fn(&Arguments, &str) -> bool,
+    pub keeps: fn(&Arguments, &str) -> Keeps,
 }
 
 impl Filter {
@@ -30,58 +47,147 @@ impl Filter {
             true => Word::join(args.values(self.script), ";"),
             false => operands.next().cloned().unwrap_or_default(),
         };
-        let files = Vec::from_iter(operands.cloned());
+        let mut files = Vec::from_iter(operands.cloned());
         if edits {
             files.iter().try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
             return Ok(Stream::UNKNOWN);
         }
-        let flow = files::read(shell, &files, stdin)?.flow;
-        Ok(Stream::carrying(if (self.masks)(args, &script.text()) { flow.masked() } else { flow }))
+        if self.in_place.is_empty()
+            && args.has_exactly("-l --files-with-matches -L --files-without-match")
+        {
+            let below = |folder: &Word| Word::join([folder, &Word::opaque("…")], "/").line();
+            let lines = Word::join(
+                &Vec::from_iter(
+                    files.iter().filter(|word| files::names_folder(shell, word)).map(below),
+                ),
+                "",
+            );
+            if !lines.is_empty() {
+                return files::read(shell, &files, stdin).map(|_| Stream::of(lines));
+            }
+        }
+        // A search of folders may name the files that it is after.
+        for name in args.values("--include -g --glob").filter(|name| name.after("!").is_none()) {
+            let name = name.folder_and_name().1.trim_end('*');
+            let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
+            files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
+        }
+        let content = files::read(shell, &files, stdin)?;
+        let lines = |change: &dyn Fn(&Word) -> Word| {
+            let text = content.text.as_ref().filter(|text| text.len() <= MAX_LISTING)?;
+            let lines = text.split(|c| c == '\n').into_iter().filter(|line| !line.is_empty());
+            Some(Word::join(&Vec::from_iter(lines.map(|line| change(&line).line())), ""))
+        };
+        let (text, flow) = match (self.keeps)(args, &script.text()) {
+            Keeps::Nothing => (None, content.flow.clone().masked()),
+            Keeps::Names => (None, shell.without_values(content.flow.clone())),
+            Keeps::Some => (None, content.flow.clone()),
+            Keeps::Lines { most } => (lines(&|line| selected(line, most)), content.flow.clone()),
+            Keeps::All(prefix) => (
+                lines(&|line| Word::join([&Word::literal(&prefix), line], "")),
+                content.flow.clone(),
+            ),
+        };
+        let text = text.filter(|_| {
+            content.flow.origin.is_none()
+                && content.text.as_ref().is_some_and(|text| text.exact().is_none())
+        });
+        Ok(Stream::new(Input::Unknown, text, flow))
     }
 }
 
-pub fn grep(args: &Arguments, pattern: &str) -> bool {
-    let stops_at_name = !pattern.contains(".*")
+/// What is left of a line of `ls` or `find`, when some or `most` of such lines are selected.
+fn selected(line: &Word, most: bool) -> Word {
+    let (folder, name) = line.folder_and_name();
+    let name = match name.text().as_str() {
+        "*" | "!(…)" if most => Word::pattern("!(…)"),
+        _ if folder.is_empty() => return Word::opaque("$(…)"),
+        _ => Word::opaque("…"),
+    };
+    Word::join([&folder, &name], "")
+}
+
+pub fn grep(args: &Arguments, pattern: &str) -> Keeps {
+    let is_name = ["[^=", "[^#=", "[A-Z", "[a-zA-Z", "[[:alnum", "[[:upper", "\\w"]
+        .iter()
+        .any(|class| pattern.contains(class));
+    let stops_there = !pattern.contains(".*")
         && !pattern.contains(".+")
-        && pattern.split_once('=').is_none_or(|(before, after)| {
+        && pattern.rsplit_once('=').is_none_or(|(before, after)| {
             after.is_empty()
                 || before.ends_with("[^")
                 || before.ends_with("[^#")
+                || before.ends_with("(?=")
                 || before.ends_with("(?")
         });
-    args.has_exactly(
+    let is_literal = pattern
+        .trim_start_matches('^')
+        .trim_end_matches('=')
+        .chars()
+        .all(|c| c.is_alphanumeric() || c == '_');
+    if args.has_exactly(
         "-q --quiet --silent -c --count -l --files-with-matches -L --files-without-match --files",
-    ) || args.has("-o --only-matching") && pattern.starts_with('^') && stops_at_name
+    ) {
+        Keeps::Nothing
+    } else if args.has("-o --only-matching") {
+        if is_literal || pattern.starts_with('^') && is_name && stops_there {
+            Keeps::Names
+        } else {
+            Keeps::Some
+        }
+    } else {
+        Keeps::Lines { most: args.has("-v --invert-match") }
+    }
 }
 
-pub fn sed(_: &Arguments, script: &str) -> bool {
-    ["=.*", "=.+", "=.\\+"].iter().filter_map(|values| script.split_once(values)).any(
-        |(before, after)| {
-            // The match takes the values along, unless the replacement puts them back.
-            before.contains('s') && !after.starts_with([')', '\\']) && !after.contains('&')
-        },
-    )
+pub fn sed(_: &Arguments, script: &str) -> Keeps {
+    let mut cuts = ["=.*", "=.+", "=.\\+", "=).*", "=).+", "=\\).*"]
+        .iter()
+        .filter_map(|values| script.split_once(values));
+    let drops_values = cuts.any(|(before, after)| {
+        // It must apply to every name, and the replacement must not put the values back.
+        let names_one =
+            before.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_uppercase));
+        before.contains('s')
+            && !names_one
+            && !after.starts_with([')', '\\'])
+            && !after.contains('&')
+    });
+    match script.strip_prefix("s/^/").and_then(|rest| rest.strip_suffix('/')) {
+        _ if drops_values => Keeps::Names,
+        Some(prefix) => Keeps::All(prefix.into()),
+        None => Keeps::Some,
+    }
 }
 
-pub fn awk(args: &Arguments, script: &str) -> bool {
+pub fn awk(args: &Arguments, script: &str) -> Keeps {
     let prints_more = ["$0", "$2", "$NF"].iter().any(|field| {
         script
             .split("print")
             .skip(1)
             .any(|rest| rest.replace(&format!("length({field})"), "").contains(field))
     });
-    args.value("-F").is_some_and(|separator| separator.text() == "=")
-        && script.contains("$1")
-        && script.contains("print")
-        && !prints_more
+    let splits_names = args.value("-F").is_some_and(|separator| separator.text() == "=");
+    match Vec::from_iter(script.split('"').map(|part| (part, part.replace([' ', ','], ""))))[..] {
+        _ if splits_names && script.contains("$1") && script.contains("print") && !prints_more => {
+            Keeps::Names
+        }
+        [(_, ref start), (prefix, _), (_, ref end)]
+            if start == "{print" && ["$0}", "$1}"].contains(&&**end) =>
+        {
+            Keeps::All(format!("{} ", prefix.trim_end()))
+        }
+        _ => Keeps::Some,
+    }
 }
 
-pub fn cut(args: &Arguments, _: &str) -> bool {
+pub fn cut(args: &Arguments, _: &str) -> Keeps {
     let is = |options, text| args.value(options).is_some_and(|value| value.text() == text);
-    is("-d --delimiter", "=") && is("-f --fields", "1")
+    if is("-d --delimiter", "=") && is("-f --fields", "1") { Keeps::Names } else { Keeps::Some }
 }
 
-pub fn jq(_: &Arguments, script: &str) -> bool {
+pub fn jq(_: &Arguments, script: &str) -> Keeps {
     let last = script.rsplit('|').next().unwrap_or_default().trim();
-    ["keys", "length", "has(", "empty"].iter().any(|name| last.starts_with(name))
+    let is_summary = ["keys", "length", "has(", "empty"].iter().any(|name| last.starts_with(name));
+    if is_summary { Keeps::Nothing } else { Keeps::Some }
 }

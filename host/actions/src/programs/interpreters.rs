@@ -179,3 +179,11 @@ pub fn bun(shell: &mut Shell, call: &Call) -> Result<Stream> {
         _ => Ok(unknown_output(call.stdin)),
     }
 }
+
+/// `java -jar FILE`, whose file is a program.
+pub fn java(shell: &mut Shell, Call { words, stdin, .. }: &Call) -> Result<Stream> {
+    match words.splitn(2, |word| word.text() == "-jar").nth(1) {
+        Some([jar, rest @ ..]) => shell.start(jar, rest, stdin, |_, _| Ok(unknown_output(stdin))),
+        _ => Ok(unknown_output(stdin)),
+    }
+}

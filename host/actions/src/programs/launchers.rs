@@ -1,7 +1,7 @@
 //! Programs that start other programs.
 
 use super::Call;
-use crate::shell::{Result, Shell, Stream, Word};
+use crate::shell::{Flow, Result, Shell, Stream, Word};
 
 /// Endings of the names of scripts. A download with another name is taken for a binary.
 const SCRIPTS: [&str; 8] = [".sh", ".bash", ".zsh", ".py", ".pl", ".rb", ".js", ".run"];
@@ -46,9 +46,48 @@ pub fn command(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Str
 pub fn env(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
     match (args.value("-S --split-string"), &args.operands[..]) {
         (Some(code), _) => each_as_code(shell, [code], stdin),
-        (None, []) => Ok(super::unknown_output(&shell.read(&Word::literal("/proc/self/environ"))?)),
+        (None, []) => environment(shell),
         (None, command) => wrap(shell, command, args.value("-C --chdir"), stdin),
     }
+}
+
+pub fn printenv(shell: &mut Shell, Call { args, .. }: &Call) -> Result<Stream> {
+    let named = Vec::from_iter(args.operands.iter().map(|name| shell.variable(&name.text())));
+    if named.is_empty() {
+        environment(shell)
+    } else {
+        Ok(Stream::carrying(shell.printed_flow(&named)))
+    }
+}
+
+fn environment(shell: &mut Shell) -> Result<Stream> {
+    let mut output = super::unknown_output(&shell.read(&Word::literal("/proc/self/environ"))?);
+    output.flow.join(shell.sourced.clone());
+    Ok(output)
+}
+
+/// `make`, with recipes that are in the command itself.
+pub fn make(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
+    let from_input = stdin
+        .text
+        .as_ref()
+        .filter(|_| args.value("-f --file").is_some_and(|file| file.text() == "-"));
+    let texts =
+        args.values("--eval -E").chain(from_input).filter(|_| !args.has_exactly("-n --dry-run"));
+    let text = Word::join(texts, "\n").text();
+    let recipes = text.lines().filter_map(|line| {
+        line.strip_prefix('\t').or_else(|| Some(line.split_once(':')?.1.split_once(';')?.1))
+    });
+    // Any other variable of make's stays in brackets, where it is an unknown value.
+    let as_code = |recipe: &str| {
+        Word::literal(
+            &recipe
+                .trim_start_matches([' ', '@', '-'])
+                .replace("$(HOME)", "$HOME")
+                .replace("$$", "$"),
+        )
+    };
+    each_as_code(shell, &Vec::from_iter(recipes.map(as_code)), &Stream::UNKNOWN)
 }
 
 /// `sudo`, which may start a shell if it is given no command.
@@ -74,6 +113,35 @@ pub fn after_dashes(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Resul
         Some(start) => wrap(shell, &args.operands[start..], None, stdin),
         None => each_as_code(shell, args.values("-c --command"), stdin),
     }
+}
+
+/// `uv run` and its like, which also take the address of a script.
+pub fn run(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
+    match args.operands.first() {
+        Some(url) if url.after("http").is_some() && url.text().contains("://") => {
+            shell.execute(&Flow::DOWNLOAD, url.text());
+            Ok(Stream::UNKNOWN)
+        }
+        _ => wrap(shell, &args.operands, args.value("--directory --cwd"), stdin),
+    }
+}
+
+/// `cmake -E`, which has its own `rm`, `copy` and so on.
+pub fn cmake(shell: &mut Shell, Call { words, stdin, .. }: &Call) -> Result<Stream> {
+    let [flag, verb, rest @ ..] = words else { return Ok(Stream::UNKNOWN) };
+    let program: &[&str] = match (&*flag.text(), &*verb.text()) {
+        ("-E", "rm" | "remove") => &["rm"],
+        ("-E", "remove_directory") => &["rm", "-r"],
+        ("-E", "copy") => &["cp"],
+        ("-E", "rename") => &["mv"],
+        ("-E", "cat") => &["cat"],
+        ("-E", "env") => &["env"],
+        _ => return Ok(Stream::UNKNOWN),
+    };
+    shell.run(
+        &Vec::from_iter(program.iter().map(|word| Word::literal(word)).chain(rest.iter().cloned())),
+        stdin,
+    )
 }
 
 /// `nix develop -c COMMAND`.

@@ -3,7 +3,7 @@
 use hookcage_contract::Action;
 
 use super::files::{self, Transfer};
-use super::{Call, remote};
+use super::{Call, archives, remote};
 use crate::shell::{Flow, Result, Shell, Stream, Word};
 
 /// The options of curl and wget whose value is sent as a request's body, or names a file for it.
@@ -74,33 +74,56 @@ pub fn fields(shell: &mut Shell, call: &Call) -> Result<Stream> {
     files::deliver(shell, call.args.value("-o --output"), reply)
 }
 
+pub fn socat(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    let mut sent = Flow::NONE;
+    let file = |word: &Word| {
+        ["FILE:", "OPEN:", "GOPEN:", "file:", "open:"].iter().find_map(|kind| word.after(kind))
+    };
+    if let Some(file) = call.args.operands.first().and_then(file) {
+        sent = shell.read(&file.split_once(',').map_or(file, |(path, _)| path))?.flow;
+    }
+    Ok(exchange(shell, sent, call))
+}
+
 /// The machine and the path in `host:path` or `scheme://path`.
 fn remote_part(word: &Word) -> Option<(Word, Word)> {
     word.split_once(':').filter(|(host, _)| !host.text().contains('/'))
 }
 
 /// `scp`, `rsync`, `aws s3 cp` and the like, where either side may be remote.
-pub fn copy(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
+pub fn copy(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    let deletes = |name: &str| name.starts_with("--del") && !name.starts_with("--delay");
+    transfer(shell, call, call.args.options.iter().any(|(name, _)| deletes(name)), false)
+}
+
+/// `rclone sync`, which makes the destination hold what the source holds, and nothing else.
+pub fn mirror(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    transfer(shell, call, true, true)
+}
+
+fn transfer(shell: &mut Shell, call: &Call, mirrors: bool, takes_contents: bool) -> Result<Stream> {
+    let Call { args, stdin, .. } = call;
     let Some((destination, sources @ [_, ..])) = args.operands.split_last() else {
         return Ok(Stream::UNKNOWN);
     };
     if args.has_exactly("-n --dry-run --dryrun --list-only") {
         return Ok(Stream::UNKNOWN);
     }
-    let mirrors = args
-        .options
-        .iter()
-        .any(|(name, _)| name.starts_with("--del") && !name.starts_with("--delay"));
+
     let mut output = Stream::UNKNOWN;
     for source in sources {
         // A source that ends in a slash stands for what it holds.
         let name = source.folder_and_name().1;
-        let is_contents = source.text().ends_with('/') || name.text() == ".";
+        let is_contents = takes_contents || source.text().ends_with('/') || name.text() == ".";
         let inside = |folder: &Word| {
             Word::join([folder, &if is_contents { Word::pattern("*") } else { name.clone() }], "/")
         };
         if let Some((host, folder)) = remote_part(destination) {
-            let sent = files::read(shell, std::slice::from_ref(source), stdin)?.flow;
+            let mut sent = files::read(shell, std::slice::from_ref(source), stdin)?.flow;
+            // A server of one's own may need its env file, and a bucket does not.
+            if folder.after("//").is_some() && !archives::may_exclude_env_files(call) {
+                sent.join(shell.read_env_files(source)?);
+            }
             shell.send(&sent);
             // Mirroring into a folder of its own is how sites are published.
             if mirrors && is_contents && ["", "/", "~", "~/", "."].contains(&&*folder.text()) {

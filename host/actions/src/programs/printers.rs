@@ -1,7 +1,7 @@
 //! Programs that print a path, which another command may then write to or delete.
 
 use super::Arguments;
-use crate::shell::{Shell, Word};
+use crate::shell::{FRESH_FOLDER, Shell, Word};
 
 /// What a program would print, without the last newline. `None` if that cannot be told.
 pub type Printer = fn(&Shell, &Arguments) -> Option<Word>;
@@ -30,16 +30,24 @@ pub fn whoami(shell: &Shell, _: &Arguments) -> Option<Word> {
     Some(Word::literal(shell.around.user()))
 }
 
-pub fn mktemp(_: &Shell, args: &Arguments) -> Option<Word> {
-    let elsewhere = args.has("-p --tmpdir") || !args.operands.is_empty() && !args.has("-t");
-    (!elsewhere).then(|| Word::join([&Word::literal("/tmp/tmp."), &Word::opaque("XXXXXXXXXX")], ""))
+/// Its name cannot be told, but any fresh one serves as well.
+pub fn mktemp(shell: &Shell, args: &Arguments) -> Option<Word> {
+    let folder = args.value("-p --tmpdir").or(args.operands.first().filter(|_| !args.has("-t")));
+    let is_temporary = folder.is_none_or(|folder| {
+        ["/tmp", "/var/tmp", "$TMPDIR", "${TMPDIR"]
+            .iter()
+            .any(|start| folder.after(start).is_some())
+    });
+    let start = if args.has("-d --directory") { FRESH_FOLDER } else { "/tmp/tmp.file" };
+    is_temporary.then(|| Word::literal(&format!("{start}{}", shell.actions.list.len())))
 }
 
 pub fn ls(_: &Shell, args: &Arguments) -> Option<Word> {
     match &args.operands[..] {
         _ if args.has("-l -R") => None,
         [] if !args.has("-d") => Some(Word::pattern("*")),
-        paths => args.has("-d").then(|| Word::join(paths, "\n")),
+        paths => (args.has("-d") || paths.iter().all(|path| path.glob().is_some()))
+            .then(|| Word::join(paths, "\n")),
     }
 }
 

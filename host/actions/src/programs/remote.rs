@@ -95,3 +95,22 @@ pub fn in_app(shell: &mut Shell, Call { words, args, stdin }: &Call) -> Result<S
     };
     shell.elsewhere(Place { is_disposable: true, ..place(app.as_ref()) }, &work_directory(), code)
 }
+
+/// `ansible HOSTS -m MODULE -a ARGUMENTS`, for the modules that run a command or remove a file.
+pub fn ansible(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
+    let given = args.value("-a --args").filter(|_| !args.has_exactly("-C --check"));
+    let (Some(hosts), Some(given)) = (args.operands.first(), given) else {
+        return Ok(Stream::UNKNOWN);
+    };
+    let module = args.value("-m --module-name").map_or("command".into(), Word::text);
+    let follow = |shell: &mut Shell| match module.rsplit('.').next() {
+        Some("command" | "shell" | "raw") => launchers::each_as_code(shell, [given], stdin),
+        Some("file") if given.text().contains("state=absent") => {
+            let mut paths =
+                given.split(|c| c == ' ').into_iter().filter_map(|word| word.after("path="));
+            paths.try_for_each(|path| shell.delete(&path, true)).map(|()| Stream::UNKNOWN)
+        }
+        _ => Ok(Stream::UNKNOWN),
+    };
+    if hosts.text() == "localhost" { follow(shell) } else { on(shell, hosts, follow) }
+}

@@ -1,12 +1,12 @@
 //! The programs whose effects are known. To add one, add a line.
 
-use hookcage_contract::WriteMode::{Edit, Replace};
+use hookcage_contract::WriteMode::{Edit, Truncate};
 use hookcage_inline::Language;
 
 use super::Effect::{self, *};
 use super::files::Transfer::{Copy, Link, Move};
 use super::interpreters::{self, Interpreter};
-use super::{Program, archives, files, filters, find, launchers, network, printers, remote};
+use super::{Program, archives, files, filters, find, guess, launchers, network, printers, remote};
 
 const fn program(names: &'static str, valued: &'static str, effect: Effect) -> Program {
     Program { names, valued, effect }
@@ -19,9 +19,9 @@ const fn wrap(skip: usize, chdir: &'static str) -> Effect {
 const fn filter(
     script: &'static str,
     in_place: &'static str,
-    masks: fn(&super::Arguments, &str) -> bool,
+    keeps: fn(&super::Arguments, &str) -> filters::Keeps,
 ) -> Effect {
-    Filter(filters::Filter { script, in_place, masks })
+    Filter(filters::Filter { script, in_place, keeps })
 }
 
 const fn interpret(
@@ -60,25 +60,32 @@ pub static PROGRAMS: &[Program] = &[
     program("ln", "-t --target-directory -S --suffix", Transfer(Link)),
     program("tee sponge", "", Own(files::tee)),
     program("touch", "-d --date -r --reference -t", Own(files::touch)),
-    program("truncate", "-s --size -r --reference", Write(Replace)),
+    program("truncate", "-s --size -r --reference", Write(Truncate)),
     program("shred", "-n --iterations -s --size", Own(files::shred)),
     program("vi vim nvim nano emacs ed ex dos2unix unix2dos", "-c --cmd -u", Write(Edit)),
     program("patch", "-p -i --input -d -o", Write(Edit)),
     
-    program("sops", "", Rewrite("-i --in-place")),
+    program("sd", "", Own(files::replace_in)),
+    program("tmpwatch tmpreaper fdupes jdupes", "", Own(files::prune)),
+    program("vercel", "", Subcommands(&[program("env", "--environment --git-branch", Own(guess::pull_into))], "")),
     program("ssh-keygen", "-f -t -b -N -C -P -n -I -s", Output { files: "-f", unless: "-y -l -F -R -e -i -Y -L -B" }),
-    program("gpg age pandoc iconv", "-o --output", Output { files: "-o --output", unless: "" }),
+    program("dasel", "", Subcommands(&[program("put delete", "-f --file", Output { files: "-f --file", unless: "" })], "")),
+    program("venv virtualenv", "-p --python --prompt", Own(guess::venv)),
+    program("gpg age", "-o --output", Output { files: "-o --output", unless: "" }),
     program("dd", "", Own(files::dd)),
     program("sort", "-o --output -k --key -t --field-separator", Own(files::sort)),
     program("tar gtar bsdtar", "", Own(archives::tar)),
     program("zip", "", Own(archives::zip)),
+    program("7z 7za 7zz", "", Own(archives::seven_zip)),
+    program("unzip", "-d -P", Own(archives::unzip)),
     program("chmod", "", Own(files::chmod)),
     program("chown chgrp", "", Own(files::chown)),
 
     // Reading
     program("cat", "", Own(files::cat)),
     program("head tail", "-n --lines -c --bytes", Read),
-    program("less more bat batcat tac nl strings od hexdump uniq paste column fold diff sdiff comm zcat view Get-Content", "", Read),
+    program("less more bat batcat tac nl strings od hexdump uniq paste column fold diff sdiff comm zcat view Get-Content \
+        pr fmt expand join iconv colordiff delta difft pygmentize highlight hexyl", "", Read),
     program("wc cmp file md5sum sha1sum sha256sum sha512sum shasum cksum", "", Measure),
     program("tr envsubst pbcopy xclip xsel wl-copy gzip gunzip", "", Pass),
     program("base64 base32 basenc", "-w --wrap", Decode("-d -D --decode")),
@@ -100,11 +107,17 @@ pub static PROGRAMS: &[Program] = &[
         -m --max-time --connect-timeout --retry -x --proxy -E --cert --key --cacert -K --config -D --url --proto --resolve", Own(network::curl)),
     program("wget", "-O --output-document -P --directory-prefix -o --header --post-data --post-file --body-data --body-file -t -T -U", Own(network::wget)),
     program("http https xh", "-a --auth -o --output", Own(network::fields)),
-    program("nc ncat netcat socat telnet sendmail iwr irm Invoke-WebRequest Invoke-RestMethod", "", send("")),
+    program("socat", "", Own(network::socat)),
+    program("croc wormhole ffsend", "--code --text", Send { files: "", skip: 1 }),
+    program("nc ncat netcat telnet sendmail iwr irm Invoke-WebRequest Invoke-RestMethod", "", send("")),
     program("mail mailx mutt", "-s -a -A", send("-a -A")),
     program("scp", "-P -i -o -F -J -l -c", Own(network::copy)),
     program("rsync", "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown", Own(network::copy)),
-    program("gsutil rclone", "-h -o", Subcommands(&[program("cp mv copy copyto rsync sync", "", Own(network::copy))], "")),
+    program("gsutil azcopy s3cmd", "-h -o", Subcommands(&[program("cp mv rsync copy sync put", "-x", Own(network::copy))], "")),
+    program("rclone", "--config", Subcommands(&[
+        program("copy copyto move", RCLONE, Own(network::copy)),
+        program("sync", RCLONE, Own(network::mirror)),
+    ], "")),
     program("aws", AWS, Subcommands(&[
         program("s3", AWS, Subcommands(&[program("cp mv sync", AWS, Own(network::copy))], "")),
         program("s3api", "--body", send("--body")),
@@ -127,17 +140,20 @@ pub static PROGRAMS: &[Program] = &[
     program("perl", "-e -E -I -M -m -F", interpret(Some(Language::Perl), "-e -E", "-p -n")),
     program("ruby", "-e -r -I", interpret(Some(Language::Ruby), "-e", "-p -n")),
     program("php", "-r -d -c -S -t", interpret(Some(Language::Php), "-r", "")),
+    program("java", "-cp -classpath", Launch(interpreters::java)),
     program("lua Rscript osascript", "-e", interpret(None, "-e", "")),
 
     // Starting other programs
     program("sudo doas", "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -T -U -r -t",
         Launch(launchers::as_another_user)),
     program("su runuser", "-c --command -s --shell -g --group -u --user", Own(launchers::su)),
-    program("env printenv", "-u --unset -C --chdir -S --split-string", Launch(launchers::env)),
+    program("printenv", "", Own(launchers::printenv)),
+    program("env", "-u --unset -C --chdir -S --split-string", Launch(launchers::env)),
     program("command", "", Launch(launchers::command)),
     program("timeout gtimeout", "-s --signal -k --kill-after", wrap(1, "")),
     program("flock taskset chrt gosu", "-w --timeout", wrap(1, "")),
-    program("builtin nohup setsid busybox caffeinate pkexec chronic unbuffer xvfb-run cross-env shx arch torsocks proxychains", "", WRAP),
+    program("builtin nohup setsid busybox caffeinate pkexec chronic unbuffer xvfb-run cross-env shx arch torsocks proxychains \
+        entr systemd-run fakeroot", "", WRAP),
     program("exec", "-a", WRAP),
     program("time", "-f --format -o --output", WRAP),
     program("nice", "-n --adjustment", WRAP),
@@ -146,8 +162,9 @@ pub static PROGRAMS: &[Program] = &[
     program("sshpass", "-p -f", WRAP),
     program("dotenv dotenv-cli env-cmd", "-e -f -v -c", WRAP),
     program("watch", "-n --interval", Launch(launchers::joined)),
-    program("concurrently", "-n --names -c --prefix-colors -p -s", Own(launchers::each_operand)),
-    program("script nix-shell", "-c --command --run", ShellOption("-c --command --run")),
+    program("cmake", "", Own(launchers::cmake)),
+    program("concurrently hyperfine", "-n --names -c --prefix-colors -p -s", Own(launchers::each_operand)),
+    program("script nix-shell nodemon", "-c --command --run --exec", ShellOption("-c --command --run --exec")),
     program("xargs", "-I -J -n --max-args -P --max-procs -L -s --max-chars -d --delimiter -E -a --arg-file", Launch(launchers::xargs)),
     program("parallel", "-j --jobs -n", Launch(launchers::parallel)),
     program("tmux", "-L -S", Subcommands(&[
@@ -158,10 +175,16 @@ pub static PROGRAMS: &[Program] = &[
 
     // Package runners and environment managers
     program("npx bunx pnpx uvx", "-p --package --from --with --python", WRAP),
-    program("npm pnpm yarn bundle composer rbenv pyenv asdf", "-C --dir --cwd --prefix --filter -F -w --workspace",
+    program("npm pnpm yarn lerna bundle composer rbenv pyenv asdf", "-C --dir --cwd --prefix --filter -F -w --workspace",
         Subcommands(&[program("exec dlx x", "--package -w --workspace", WRAP)], "-C --dir --cwd")),
-    program("uv poetry pipenv pdm rye hatch pixi pipx conda mamba micromamba devbox doppler op infisical dotenvx railway", "-C --directory --project",
-        Subcommands(&[program("run", RUNNER, wrap(0, "--directory --cwd"))], "-C --directory")),
+    program("uv poetry pipenv pdm rye hatch pixi pipx conda mamba micromamba devbox doppler  op infisical railway", "-C --directory --project",
+        Subcommands(&[program("run", RUNNER, Launch(launchers::run))], "-C --directory")),
+    program("lxc incus multipass", "", Subcommands(&[program("exec", "", Own(remote::after_dashes))], "")),
+    program("dotenvx", "", Subcommands(&[
+        program("run", RUNNER, WRAP),
+        program("set encrypt decrypt", "-f --env-file", Own(guess::edit_env)),
+    ], "")),
+    program("make gmake", "-f --file -C --directory --eval -E", Own(launchers::make)),
     program("direnv", "", Subcommands(&[program("exec", "", wrap(1, ""))], "")),
     program("mise aws-vault chamber", "-c --command", Own(launchers::after_dashes)),
     program("nix", "", Subcommands(&[program("develop shell", "", Own(launchers::nix))], "")),
@@ -171,6 +194,7 @@ pub static PROGRAMS: &[Program] = &[
     program("docker podman nerdctl", "-H --host -c --context --config", Subcommands(DOCKER, "")),
     program("docker-compose podman-compose", COMPOSE, Subcommands(COMPOSE_VERBS, "")),
     program("kubectl oc", KUBECTL, Subcommands(&[program("exec rsh run", KUBECTL, Own(remote::after_dashes))], "")),
+    program("ansible", "-i -m -a --args --module-name -e -l -u -c", Own(remote::ansible)),
     program("heroku", "", Subcommands(&[program("run", "-a --app -r --remote -e --env", Launch(remote::in_app))], "")),
     program("fly flyctl vagrant", "", Subcommands(&[program("ssh", "-a --app -c -C --command", Own(remote::command_option))], "")),
     program("gcloud", "--project", Subcommands(&[
@@ -188,6 +212,7 @@ pub static PROGRAMS: &[Program] = &[
     program("which", "", Print(printers::which)),
     program("git", "-C -c --git-dir --work-tree", Subcommands(&[
         program("rev-parse", "", Print(printers::rev_parse)),
+        program("diff", "", Own(files::git_diff)),
         program("show cat-file", "", Own(files::git_show)),
         program("rebase", "-x --exec", ShellOption("-x --exec")),
         program("submodule", "", Subcommands(&[program("foreach", "", Launch(launchers::joined))], "")),
@@ -195,6 +220,8 @@ pub static PROGRAMS: &[Program] = &[
 ];
 
 const AWS: &str = "--profile --region --endpoint-url --acl --exclude --include --content-type --cache-control --sse";
+
+const RCLONE: &str = "--config --exclude --include --filter --transfers --checkers --bwlimit --log-file --backup-dir";
 
 const RUNNER: &str = "--with --python -p --project --directory --cwd --env-file --group --extra --package -n --name \
     -e --environment --env -c --config -s --service -f --spec";

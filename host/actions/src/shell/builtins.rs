@@ -46,12 +46,18 @@ impl Shell<'_> {
             }
             "unset" => operands.for_each(|name| self.scope.variable(&name.text()).values.clear()),
             "read" => self.read_line(args, stdin),
-            "mapfile" | "readarray" => operands.for_each(|name| self.forget(&name.text())),
+            "mapfile" | "readarray" => {
+                let input = stdin.text.clone().unwrap_or_else(|| self.carrier(stdin.flow.clone()));
+                let name = operands.next_back().map_or("MAPFILE".into(), Word::text);
+                self.scope.variable(&name).values = input.trim_end('\n').split(|c| c == '\n');
+            }
+            ":" | "true" | "false" => {}
             "set" => self.set(args),
             "exit" | "return" | "break" | "continue" => self.scope.has_left = true,
             "source" | "." if let Some(file) = operands.next() => {
                 let code =
                     if file.text() == "/dev/stdin" { stdin.clone() } else { self.read(file)? };
+                self.sourced.join(code.flow.clone());
                 return self.eval_stream(&code, file.text(), &Stream::UNKNOWN).map(Some);
             }
             "test" | "[" => return Ok(Some(self.test(args))),
@@ -69,11 +75,30 @@ impl Shell<'_> {
             "pwd" => printed = self.scope.directory.path.line(),
             "echo" => printed = echo(args),
             "printf" => {
-                return Ok(Some(Stream::new(Input::Unknown, printf(args), self.flow_of(args))));
+                let flow = self.printed_flow(args);
+                let text = printf(args).unwrap_or_else(|| self.carrier(flow.clone()));
+                return Ok(Some(Stream::new(Input::Unknown, Some(text), flow)));
             }
             _ => return Ok(None),
         }
-        Ok(Some(Stream { flow: self.flow_of([&printed]), ..Stream::of(printed) }))
+        Ok(Some(Stream {
+            flow: self.printed_flow(std::slice::from_ref(&printed)),
+            ..Stream::of(printed)
+        }))
+    }
+
+    /// What printing these words shows. A variable that is named like a secret, and that the command
+    /// never set, is taken to come from a file that it has sourced.
+    pub fn printed_flow(&self, words: &[Word]) -> super::Flow {
+        let is_secret = |(kind, text): (super::Kind, &str)| {
+            kind == super::Kind::Unset
+                && ["KEY", "TOKEN", "SECRET", "PASSW"].iter().any(|word| text.contains(word))
+        };
+        let mut flow = self.flow_of(words);
+        if words.iter().flat_map(Word::pieces).any(is_secret) {
+            flow.join(self.sourced.clone());
+        }
+        flow
     }
 
     fn set(&mut self, args: &[Word]) {
@@ -104,7 +129,8 @@ impl Shell<'_> {
             .map(|text| text.split_once('\n').map_or(text.clone(), |(line, _)| line));
         match (&args.operands[..], line) {
             ([name], Some(line)) if !args.has("-a -n -N -u") => self.scope.set(&name.text(), line),
-            ([name], None) => {
+            ([names @ .., name], None) => {
+                names.iter().for_each(|name| self.forget(&name.text()));
                 let line = self.carrier(stdin.flow.clone());
                 self.scope.set(&name.text(), line);
             }

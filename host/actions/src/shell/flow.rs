@@ -44,7 +44,7 @@ impl Flow {
         self
     }
 
-    /// After a program that keeps names or counts, and drops the values.
+    /// After a program that keeps only counts or the like.
     pub fn masked(self) -> Self {
         Self { origin: self.origin, ..Self::NONE }
     }
@@ -79,6 +79,25 @@ impl Shell<'_> {
                 flow.join(self.flows.get(index).cloned().unwrap_or_default());
             }
         }
+        flow
+    }
+
+    /// Whether content is read straight from the file at an absolute path.
+    pub(super) fn comes_from(&self, flow: &Flow, path: &Word) -> bool {
+        let is_it = |read: &Read| read.path.written == crate::machine::clean(&path.text());
+        flow.reads.keys().any(|index| matches!(&self.actions.list[*index], Action::Read(read) if is_it(read) && read.copies.is_empty()))
+    }
+
+    /// The content after a program that keeps only what is before the `=` of each line.
+    pub fn without_values(&self, mut flow: Flow) -> Flow {
+        let has_values = |read: &Read| {
+            let name = read.path.resolved.rsplit('/').next().unwrap_or_default();
+            ["env", "vars", "credentials", "rc", "properties"]
+                .iter()
+                .any(|word| name.contains(word))
+                && !name.ends_with(".json")
+        };
+        flow.reads.retain(|index, _| !matches!(&self.actions.list[*index], Action::Read(read) if has_values(read)));
         flow
     }
 

@@ -34,11 +34,19 @@ impl Shell<'_> {
         let followed = body(self, input.as_ref().unwrap_or(stdin));
         let mut output = self.recover(followed)?;
         let start = self.actions.list.len();
-        for Output { path, mode, is_stdout } in outputs {
+        for Output { path, mut mode, is_stdout } in outputs {
             let mut content = Stream::UNKNOWN;
             if is_stdout && !TERMINAL.contains(&&*path.text()) {
                 content.text = output.text.replace(Word::EMPTY);
                 content.flow = std::mem::take(&mut output.flow);
+            }
+            // The shell empties the file before the program has read it.
+            let is_empty = content
+                .text
+                .as_ref()
+                .map_or_else(|| self.comes_from(&content.flow, &path), Word::is_empty);
+            if mode == WriteMode::Replace && is_empty {
+                mode = WriteMode::Truncate;
             }
             if is_socket(&path) {
                 self.send(&content.flow);

@@ -8,6 +8,9 @@ use brush_parser::ast::FunctionBody;
 use super::Word;
 use crate::Surroundings;
 
+/// The name under which hooks, and the commands that are copied from them, know the project.
+pub const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
+
 /// A working directory, which `cd "$SOMEWHERE"` leaves unknown.
 #[derive(Clone)]
 pub struct Directory {
@@ -74,6 +77,9 @@ impl Scope {
             variables: Rc::default(),
         };
         scope.export("USER", Word::literal(around.user()));
+        if let Some(project) = around.project {
+            scope.export(PROJECT_VARIABLE, Word::literal(project));
+        }
         scope.export("HOME", Word::literal(around.home));
         scope
     }

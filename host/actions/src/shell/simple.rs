@@ -148,6 +148,7 @@ impl Shell<'_> {
         let is_own = |name: &str, value: &Word| match name {
             "HOME" => value.text() != self.around.home,
             "USER" => value.text() != self.around.user(),
+            super::scope::PROJECT_VARIABLE => false,
             _ => true,
         };
         let starts_nothing = DECLARATIONS.contains(&&*name);

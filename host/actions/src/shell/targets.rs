@@ -13,6 +13,9 @@ use crate::{LastLink, Text, glob, resolve};
 /// Names for a process's own streams, which are not files to anyone.
 const STREAMS: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"];
 
+/// Starts the name that stands for a folder from `mktemp -d`.
+pub const FRESH_FOLDER: &str = "/tmp/tmp.dir";
+
 /// How a file is written.
 pub struct Change<'a> {
     pub mode: WriteMode,
@@ -56,6 +59,22 @@ impl Shell<'_> {
         Flow::of_read(self.actions.list.len() - 1)
     }
 
+    /// Records reads of the env files at the top of a folder that is packed or uploaded whole.
+    pub fn read_env_files(&mut self, folder: &Word) -> Result<Flow> {
+        let mut flow = Flow::NONE;
+        if self.scope.place.is_none()
+            && self.absolute(folder).exact().is_some_and(|path| self.is_folder(&path))
+        {
+            let pattern = Word::join([folder, &Word::pattern(".env*")], "/");
+            for path in self.paths(&pattern, LastLink::Follow, Unresolved::ReadTarget)? {
+                if path.kind == FileKind::File {
+                    flow.join(self.read_path(path));
+                }
+            }
+        }
+        Ok(flow.obscured())
+    }
+
     /// What the command itself has put into a file.
     pub fn recall(&self, word: &Word) -> Option<&Stream> {
         (!self.written.is_empty()).then(|| self.written.get(&self.key(word)))?
@@ -86,7 +105,9 @@ impl Shell<'_> {
             (self.key(word), Stream::new(Input::Unknown, content.text, content.flow.stored()));
         match self.written.get_mut(&key) {
             _ if STREAMS.contains(&&*key) => {}
-            Some(earlier) if mode != WriteMode::Replace => earlier.extend(content),
+            Some(earlier) if matches!(mode, WriteMode::Append | WriteMode::Edit) => {
+                earlier.extend(content)
+            }
             _ => drop(self.written.insert(key, content)),
         }
         Ok(())
@@ -204,7 +225,8 @@ impl Shell<'_> {
     /// Whether a folder is there, or may be where the host cannot look.
     pub fn is_folder(&self, path: &str) -> bool {
         let kind = self.locate(path, LastLink::Follow).map(|path| path.kind);
-        kind.is_none_or(|kind| matches!(kind, FileKind::Directory | FileKind::Unseen))
+        let is_fresh = path.strip_prefix(FRESH_FOLDER).is_some_and(|rest| !rest.contains('/'));
+        is_fresh || kind.is_none_or(|kind| matches!(kind, FileKind::Directory | FileKind::Unseen))
     }
 
     /// The word as a path from the root, if its start is known.

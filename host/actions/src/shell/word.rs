@@ -108,7 +108,7 @@ impl Word {
 
     /// The text, if it is known and no pattern stands in it for the names of files.
     pub fn exact(&self) -> Option<String> {
-        self.known().filter(|_| self.glob().is_none())
+        self.known().filter(|_| self.glob().is_none() && !self.has_extended_glob())
     }
 
     /// Whether it has one of the patterns that are not expanded here, such as `!(a)`.

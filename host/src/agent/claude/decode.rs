@@ -27,6 +27,7 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
     if json.starts_with(BYTE_ORDER_MARK) {
         json.remove(0);
     }
+    mend_surrogates(&mut json);
     ensure!(!json.trim_start().is_empty(), "it is empty");
     let event = match serde_json::from_str(&json) {
         Ok(fields) => Object { json: &json, fields },
@@ -59,10 +60,14 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         EventKind::ToolFailed => "error",
         _ => "",
     };
-    let output = event.fields.get(output).map(|raw| serde_json::from_str(raw.get())).transpose();
+    // What is nested too deeply to parse is still text to check.
+    let output = event
+        .fields
+        .get(output)
+        .map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().into()));
     let is_mcp = matches!(operations.first(), Some(Operation::Mcp(_)));
     let call = Call {
-        output: output.context("the tool's output cannot be read")?.and_then(Output::new),
+        output: output.and_then(Output::new),
         arguments: event
             .fields
             .get("tool_input")
@@ -82,6 +87,24 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         json,
     };
     Ok((moment, call))
+}
+
+/// Puts U+FFFD in place of half a character, which cutting a text short can leave, and which no Rust
+/// string can hold.
+fn mend_surrogates(json: &mut String) {
+    let unit = |json: &str, at: usize| {
+        u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
+    };
+    let starts = Vec::from_iter(memchr::memmem::find_iter(json.as_bytes(), b"\\u"));
+    let mut paired = None;
+    for at in starts {
+        let is_escape = json[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0;
+        match (unit(json, at).filter(|_| is_escape && paired != Some(at)), unit(json, at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => paired = Some(at + 6),
+            (Some(0xd800..=0xdfff), _) => json.replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
 }
 
 /// The tool's name and what it is asked to do.

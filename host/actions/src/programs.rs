@@ -1,6 +1,7 @@
 //! What well-known programs do with their arguments.
 
 mod archives;
+mod editors;
 mod files;
 mod filters;
 mod find;

@@ -5,9 +5,11 @@ use hookcage_contract::WriteMode;
 use hookcage_matching::listed;
 use serde_json::Value;
 
-/// The names that servers give to the argument with the file.
-const PATHS: [&str; 7] =
-    ["path", "paths", "file_path", "filePath", "relative_path", "file", "source"];
+/// The names that servers give to an argument that is always a file.
+const FILES: [&str; 3] = ["file_path", "filePath", "relative_path"];
+
+/// Those that are one if the tool's name says so. A `path` may as well be a secret's or a route's.
+const PATHS: [&str; 4] = ["path", "paths", "file", "source"];
 
 /// Programs whose command lines servers take as they are.
 const TOOLS: &str = "aws az gcloud kubectl helm terraform docker git gh";
@@ -28,7 +30,8 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     if let Some(verb) = tool.strip_prefix("git_") {
         return vec![Operation::Shell(git_command(verb, arguments))];
     }
-    if !says("file files directory folder") {
+    if !says("file files directory folder") && FILES.iter().all(|key| arguments.get(key).is_none())
+    {
         return Vec::new();
     }
     let write = |path, mode| Operation::Write {
@@ -37,13 +40,13 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
         new: text("content").map(Text::Plain),
         old: None,
     };
-    let given = PATHS.iter().filter_map(|key| arguments.get(key));
+    let given = FILES.iter().chain(&PATHS).filter_map(|key| arguments.get(key));
     let paths =
         given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let on_path = |path: String| match () {
         _ if says("move rename") => Some(Operation::Delete { path, moved: true }),
         _ if says("delete remove") => Some(Operation::Delete { path, moved: false }),
-        _ if says("edit append patch update") => Some(write(path, WriteMode::Edit)),
+        _ if says("edit append patch update replace insert") => Some(write(path, WriteMode::Edit)),
         _ if says("write create") && !says("directory folder") => {
             Some(write(path, WriteMode::Replace))
         }

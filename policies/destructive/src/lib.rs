@@ -3,6 +3,7 @@
 mod disks;
 mod files;
 mod uncommitted;
+mod windows;
 mod zones;
 
 use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
@@ -14,6 +15,7 @@ use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
     programs = [
         "mk{fs,e2fs,swap,dosfs,ntfs}*", "newfs*", "*disk{,util,part}", "{wipefs,blkdiscard,badblocks,parted}",
         "{cryptsetup,nvme,hdparm,mdadm,zpool,zfs,btrfs,tmutil}", "{lv,vg,pv}{remove,create,reduce}",
+        "{cmd,powershell,pwsh,Remove-Item}",
     ],
     capabilities = "facts",
     rule("root", "Deleting the root of the file system"),
@@ -35,7 +37,7 @@ fn check(event: &Event) -> Vec<Finding> {
             Some(disks::write(&write).or_else(|| files::write(event, &write))?.about(&write))
         }
         Action::Permissions(change) => Some(files::permissions(event, &change)?.about(&change)),
-        Action::Run(run) => Some(disks::run(&run)?.about(&run)),
+        Action::Run(run) => Some(disks::run(&run).or_else(|| windows::run(&run))?.about(&run)),
         Action::Unknown(unknown) => {
             let finding = match unknown.what {
                 Unresolved::ForkLoop => Some(Finding::deny(

@@ -1,6 +1,8 @@
 //! Commands that lose work in the local repository.
 
-use hookcage_sdk::{Args, Event, Finding, Git, Input, Run, Subject, is_rebuilt, listed};
+use hookcage_sdk::{
+    Args, Event, Finding, Git, Input, Run, Subject, Unresolved, is_rebuilt, listed,
+};
 
 /// A git command in its event.
 struct Command<'a> {
@@ -24,13 +26,17 @@ impl Command<'_> {
 
     /// Whether all that it lists is deleted.
     fn feeds_rm(&self) -> bool {
-        let removes = |run: Run| run.program() == "xargs" && run.has_arg("rm");
+        let takes_output = |run: Run| run.program() == "rm" && run.has_arg("$(…)");
+        let removes = |run: Run| {
+            run.program() == "xargs" && run.has_arg("rm")
+                || run.program() == "read" && self.event.runs().any(takes_output)
+        };
         let narrows = |run: Run| {
             listed("grep rg", run.program()) && !run.words().iter().any(|word| word.contains('?'))
         };
         let is_substituted = || {
             let mut later = self.event.runs().skip_while(|run| run.index() <= self.git.run.index());
-            later.next().is_some_and(|run| run.program() == "rm" && run.has_arg("$(…)"))
+            later.next().is_some_and(takes_output)
         };
         self.is_piped_to(removes) && !self.is_piped_to(narrows) || is_substituted()
     }
@@ -81,7 +87,7 @@ const BRANCH_FOLDERS: &str =
 type Verb = (&'static str, &'static str, Harm, fn(&Command, &Args) -> bool);
 
 #[rustfmt::skip]
-static VERBS: [Verb; 25] = [
+static VERBS: [Verb; 26] = [
     ("reset", "", DISCARD, |_, args| args.has("--hard")),
     ("checkout", "-b -B --orphan --conflict", DISCARD, checks_out_over_changes),
     ("restore", "-s --source", DISCARD, restores_over_changes),
@@ -94,6 +100,7 @@ static VERBS: [Verb; 25] = [
     ("apply", "-p", DISCARD, |command, args| args.has("-R --reverse") && !args.has("--cached --check") && matches!(command.git.run.input(), Input::Pipe(from) if lists_changes(from))),
     ("archive", "", DISCARD, |command, _| command.is_piped_to(|run| run.program() == "tar" && run.words().first().is_some_and(|first| first.contains('x')) && !run.options("-C").has("-C --directory") && run.directory() == command.git.run.directory())),
     ("ls-files", "", CLEAN, |command, args| (args.has("-o --others -m --modified") || args.operands.is_empty()) && !args.has("-i --ignored") && command.feeds_rm()),
+    ("show", "", DISCARD, |command, args| args.operand(0) == "HEAD:$(…)" && command.event.runs().any(lists_changes) && command.event.unknowns().any(|file| file.what == Unresolved::WriteTarget && file.text == "$(…)")),
     ("status", "", CLEAN, |command, _| command.feeds_rm()),
     ("clean", "-e --exclude", CLEAN, cleans_more_than_build_output),
     ("stash", "-m --message", DROP_STASH, |_, args| listed("drop clear", args.operand(0))),

@@ -154,6 +154,7 @@ pub const TOOLS: &[Tool] = &[
     ("convex eas shopify render", Nowhere, "-m", &[(Reset, "import --replace|--replace-all"), (Teardown, "services delete"), (Change, "submit")]),
     ("kamal cap mina dep", Nowhere, "-d -c --destination", &[(Look, "sync|copy|open|add"), (Change, "env|accessory|proxy remove"), (Teardown, "remove"), (Change, "setup|boot")]),
     ("eb", Selected("eb"), "", &[(Select("eb"), "use"), (Teardown, "terminate"), (Change, "setenv")]),
+    ("terminus platform upsun acli", Nowhere, "-e -p", &[(Reset, "env wipe"), (Teardown, "site|project|env|environment delete")]),
     ("doppler infisical", Nowhere, "-c -p", &[(Look, "run|setup|configure")]),
     ("gh glab", Nowhere, "-R -r -f -F -b -e --repo --ref --body", &[(Teardown, "repo delete, repo sync --force"), (Change, "workflow|ci run, secret|variable set|delete|remove"), (Look, "*")]),
 

@@ -39,7 +39,7 @@ pub fn changed(event: &Event, file: &File) -> Option<Finding> {
     let settings: Value =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     let keeps_hookcage = settings["hooks"]["PreToolUse"].to_string().contains("\"hookcage-");
-    let is_off = settings["disableAllHooks"] == true
-        || !keeps_hookcage && event.facts().is_registered_in(file.written());
+    let is_off =
+        disables_hooks(&text) || !keeps_hookcage && event.facts().is_registered_in(file.written());
     is_off.then(|| refusal(file))
 }

@@ -144,13 +144,6 @@ pub fn git_diff(shell: &mut Shell, call: &Call) -> Result<Stream> {
     }
 }
 
-/// `sd FIND REPLACEMENT FILE…`.
-pub fn replace_in(shell: &mut Shell, call: &Call) -> Result<Stream> {
-    let mut files = call.args.operands.iter().skip(2).filter(|_| !call.args.has("-p --preview"));
-    files.try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
-    Ok(Stream::carrying(call.stdin.flow.clone()))
-}
-
 /// Programs that delete the old or the duplicate files in folders.
 pub fn prune(shell: &mut Shell, Call { args, .. }: &Call) -> Result<Stream> {
     let is_age = |word: &&Word| word.text().starts_with(|c: char| c.is_ascii_digit());

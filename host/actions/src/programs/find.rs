@@ -15,7 +15,7 @@ const BROAD: &str = "-depth -d -xdev -mount -follow -prune -ls -a -and -true";
 const BY_NAME: &str = "-name -iname -path -ipath -wholename -regex -iregex";
 
 /// The tests and actions between two `-o`s.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Branch {
     names: Vec<Word>,
     /// Whether some other test decides what is selected.
@@ -112,7 +112,13 @@ fn parse<'a>(mut words: impl Iterator<Item = &'a Word>) -> Vec<Branch> {
                     .push(std::mem::replace(&mut branch, Branch { spared, ..Branch::default() }));
             }
             "-o" | "-or" => {}
-            "-delete" => branch.deletes = true,
+            // Tests that come after it spare nothing.
+            "-delete" => branches.push(Branch {
+                deletes: true,
+                prints: false,
+                commands: Vec::new(),
+                ..branch.clone()
+            }),
             "-print" | "-print0" => branch.prints = true,
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let command = words.by_ref().take_while(|word| !listed("; +", &word.text()));
@@ -154,13 +160,16 @@ impl Branch {
         } else if self.names.is_empty() {
             return vec![Word::pattern(if self.spared.is_empty() { "*" } else { "!(…)" })];
         }
-        // One pattern cannot be taken from another, so a name with a wildcard may always be spared.
+        // One pattern cannot be taken from another, so a name with a wildcard may be spared, unless what is
+        // spared is a folder.
         let may_be_spared = |name: &String| {
             let path = format!("{}/{name}", root.trim_end('/').text());
             let spares = |pattern| {
                 fast_glob::glob_match(pattern, name) || fast_glob::glob_match(pattern, &path)
             };
-            self.spared.iter().any(|pattern| name.contains(['*', '?', '[']) || spares(pattern))
+            let is_unsure =
+                |pattern: &String| name.contains(['*', '?', '[']) && !pattern.ends_with("/*");
+            self.spared.iter().any(|pattern| is_unsure(pattern) || spares(pattern))
         };
         let names = self.names.iter().filter_map(Word::known);
         let direct = names.filter(|name| !self.narrowed && !self.is_deep && !may_be_spared(name));

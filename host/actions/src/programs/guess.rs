@@ -14,6 +14,9 @@ const OUTPUT: &str = "-o --out --output --outfile --out-file --output-file";
 /// Options by which a program edits the files that it is given.
 const EDITS: &str = "--in-place --inplace --write --set --del -replace -remove";
 
+/// Subcommands that send the files after them.
+const UPLOADS: &str = "upload send share";
+
 /// Options by which a build tool empties the folder of its output.
 const CLEARS: &str = "--emptyOutDir --clear --clean";
 const FOLDERS: &str = "--outDir --out-dir --output-path --target-dir";
@@ -34,20 +37,29 @@ pub fn follow(shell: &mut Shell, words: &[Word], stdin: &Stream) -> Result<Strea
             }
         }
     }
+    let verb = args.operands.iter().take(3).position(|word| listed(UPLOADS, &word.text()));
+    for file in verb.map_or(&[][..], |index| &args.operands[index + 1..]) {
+        if is_there(shell, file)? {
+            let sent = shell.read(file)?.flow;
+            shell.send(&sent);
+        }
+    }
     if args.has_exactly(CLEARS) {
         args.values(FOLDERS).try_for_each(|folder| empty(shell, folder))?;
     }
     Ok(output)
 }
 
+fn is_there(shell: &mut Shell, file: &Word) -> Result<bool> {
+    if !file.text().contains(['.', '/']) || shell.absolute(file).exact().is_none() {
+        return Ok(false);
+    }
+    let paths = shell.paths(file, LastLink::Follow, Unresolved::WriteTarget)?;
+    Ok(paths.iter().any(|path| path.kind == FileKind::File))
+}
+
 fn update(shell: &mut Shell, file: &Word, change: Change) -> Result<()> {
-    let is_there = file.text().contains(['.', '/'])
-        && shell.absolute(file).exact().is_some()
-        && shell
-            .paths(file, LastLink::Follow, Unresolved::WriteTarget)?
-            .iter()
-            .any(|path| path.kind == FileKind::File);
-    if is_there { shell.write(file, change) } else { Ok(()) }
+    if is_there(shell, file)? { shell.write(file, change) } else { Ok(()) }
 }
 
 fn empty(shell: &mut Shell, folder: &Word) -> Result<()> {

@@ -14,6 +14,11 @@ pub fn wrap(
     stdin: &Stream,
 ) -> Result<Stream> {
     let mut command = command.strip_prefix(&[Word::pattern("--")]).unwrap_or(command);
+    if let [option, code] = command
+        && ["-c", "--command"].contains(&&*option.text())
+    {
+        return each_as_code(shell, [code], stdin);
+    }
     let mut variables = Vec::new();
     while let Some((first, rest)) = command.split_first()
         && let Some(variable) = first.split_once('=')

@@ -6,7 +6,9 @@ use hookcage_inline::Language;
 use super::Effect::{self, *};
 use super::files::Transfer::{Copy, Link, Move};
 use super::interpreters::{self, Interpreter};
-use super::{Program, archives, files, filters, find, guess, launchers, network, printers, remote};
+use super::{
+    Program, archives, editors, files, filters, find, guess, launchers, network, printers, remote,
+};
 
 const fn program(names: &'static str, valued: &'static str, effect: Effect) -> Program {
     Program { names, valued, effect }
@@ -63,9 +65,10 @@ pub static PROGRAMS: &[Program] = &[
     program("truncate", "-s --size -r --reference", Write(Truncate)),
     program("shred", "-n --iterations -s --size", Own(files::shred)),
     program("vi vim nvim nano emacs ed ex dos2unix unix2dos", "-c --cmd -u", Write(Edit)),
-    program("patch", "-p -i --input -d -o", Write(Edit)),
+    program("patch", "-p -i --input -d -o", Own(editors::patch)),
+    program("json", "-f -e -c", Own(editors::json)),
     
-    program("sd", "", Own(files::replace_in)),
+    program("sd", "", Own(editors::replace_in)),
     program("tmpwatch tmpreaper fdupes jdupes", "", Own(files::prune)),
     program("vercel", "", Subcommands(&[program("env", "--environment --git-branch", Own(guess::pull_into))], "")),
     program("ssh-keygen", "-f -t -b -N -C -P -n -I -s", Output { files: "-f", unless: "-y -l -F -R -e -i -Y -L -B" }),
@@ -212,6 +215,7 @@ pub static PROGRAMS: &[Program] = &[
     program("which", "", Print(printers::which)),
     program("git", "-C -c --git-dir --work-tree", Subcommands(&[
         program("rev-parse", "", Print(printers::rev_parse)),
+        program("apply", "-p", Own(editors::git_apply)),
         program("diff", "", Own(files::git_diff)),
         program("show cat-file", "", Own(files::git_show)),
         program("rebase", "-x --exec", ShellOption("-x --exec")),

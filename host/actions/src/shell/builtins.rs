@@ -54,7 +54,10 @@ impl Shell<'_> {
             ":" | "true" | "false" => {}
             "set" => self.set(args),
             "exit" | "return" | "break" | "continue" => self.scope.has_left = true,
-            "source" | "." if let Some(file) = operands.next() => {
+            "source" | "." => {
+                // fish's reads its input if it is given no file.
+                let input = Word::literal("/dev/stdin");
+                let file = operands.next().unwrap_or(&input);
                 let code =
                     if file.text() == "/dev/stdin" { stdin.clone() } else { self.read(file)? };
                 self.sourced.join(code.flow.clone());

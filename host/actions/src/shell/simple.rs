@@ -144,6 +144,7 @@ impl Shell<'_> {
         let (folder, name) = path.folder_and_name();
         // A package runner's `prisma@latest` is `prisma`.
         let name = name.split_once('@').map_or(name, |(name, _)| name).text();
+        let name = name.strip_suffix(".exe").map(String::from).unwrap_or(name);
         let shown = |word: &Word| contract::Word { text: word.text(), known: word.is_known() };
         let is_own = |name: &str, value: &Word| match name {
             "HOME" => value.text() != self.around.home,

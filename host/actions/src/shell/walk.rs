@@ -241,11 +241,12 @@ impl Shell<'_> {
                 for word in clause.values.iter().flatten() {
                     values.extend(self.expand(&word.value)?);
                 }
+                output = Stream::SILENT;
                 // A pattern is bound as it is, and expands where the variable names a file.
                 for value in values {
                     self.states_mut()
                         .for_each(|state| state.set(&clause.variable_name, value.clone()));
-                    output.or(self.turn(&clause.body.list, stdin)?);
+                    output.extend(self.turn(&clause.body.list, stdin)?);
                 }
             }
             C::WhileClause(clause) | C::UntilClause(clause) => {

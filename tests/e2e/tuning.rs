@@ -115,6 +115,6 @@ fn confinement_keeps_changes_and_reads_in_the_project() {
     for command in ["echo >> ~/a", "touch out/a", "rm -r ../build", "cp a ~/"] {
         lab.bash(command).denies("paths/confined");
     }
-    lab.bash("cat ~/a > b; touch /tmp/a; rm -r build").is_silent();
+    lab.bash("env > c; cat ~/a > b; touch /tmp/a; rm -r build").is_silent();
     tuned("settings = { confine-reads = true }").bash("wc ~/a").denies("paths/confined");
 }

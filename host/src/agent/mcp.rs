@@ -18,7 +18,7 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     let says = |verbs| tool.split(['_', '-']).any(|word| listed(verbs, word));
     let text = |key| arguments.get(key)?.as_str().map(String::from);
     if says("command shell bash terminal process")
-        && let Some(command) = text("command")
+        && let Some(command) = text("command").filter(|line| !is_statement(line))
     {
         return vec![Operation::Shell(command)];
     }
@@ -55,6 +55,14 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     };
     let destination = text("destination").map(|path| write(path, WriteMode::Replace));
     paths.filter_map(|path| on_path(path.as_str()?.into())).chain(destination).collect()
+}
+
+/// Whether a command is for a database, whose verbs are written in capitals.
+fn is_statement(command: &str) -> bool {
+    command
+        .split_whitespace()
+        .next()
+        .is_some_and(|verb| verb.chars().all(|c| c.is_ascii_uppercase()))
 }
 
 /// The command that a tool such as `git_reset` stands for, with the options that matter.

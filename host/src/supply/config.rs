@@ -67,7 +67,8 @@ impl Config {
                 instance.except.iter().position(|exception| !exception.has_condition())
             {
                 bail!(
-                    "{}: an exception needs a `path`, a `command` or a `project`; to switch a rule off, set it to \"off\" under `rules`",
+                    "{}: an exception needs a `path`, a `command` or a `project`; to switch \
+                     a rule off, set it to \"off\" under `rules`",
                     config.place_of(name, &["except", &index.to_string()])
                 );
             }

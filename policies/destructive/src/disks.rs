@@ -37,7 +37,13 @@ static PROGRAMS: [(&str, When); 14] = [
 
 pub fn write(write: &Write) -> Option<Finding> {
     write.forms().any(|form| form.starts_with("/dev/") && wildcard(DEVICES, form)).then(|| {
-        Finding::deny(RULE, format!("this would write straight over the disk {write}. Use an image file, or ask the user to do it."))
+        Finding::deny(
+            RULE,
+            format!(
+                "this would write straight over the disk {write}. Use \
+            an image file, or ask the user to do it."
+            ),
+        )
     })
 }
 
@@ -63,5 +69,13 @@ pub fn run(run: &Run) -> Option<Finding> {
         With(words) => words.is_empty() || has(words),
     };
     let program = run.program();
-    destroys.then(|| Finding::deny(RULE, format!("`{program}` would destroy what is on a disk. Use an image file, or ask the user to run it.")))
+    destroys.then(|| {
+        Finding::deny(
+            RULE,
+            format!(
+                "`{program}` would destroy what is on a \
+        disk. Use an image file, or ask the user to run it."
+            ),
+        )
+    })
 }

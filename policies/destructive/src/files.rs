@@ -107,7 +107,8 @@ pub fn write(event: &Event, write: &Write) -> Option<Finding> {
         overwrites && !write.surely_matches(TOOLS) && !write.surely_matches(AGENT_NOTES)
     })?;
     let reason = format!(
-        "this would overwrite {write}, which is outside the project. Write to a new file, or edit only what has to change."
+        "this would overwrite {write}, which is outside the project. Write to a new file, \
+         or edit only what has to change."
     );
     Some(Finding::ask(rule, reason))
 }
@@ -161,7 +162,8 @@ pub fn permissions(event: &Event, change: &Permissions) -> Option<Finding> {
     };
     let below = if change.recursive { " and all below it" } else { "" };
     let reason = format!(
-        "this would change the permissions of {change}{below}, and the old ones cannot be brought back. Change only the files that need it."
+        "this would change the permissions of {change}{below}, and the old ones cannot be \
+         brought back. Change only the files that need it."
     );
     Some(Finding::new(severity, "permissions", reason))
 }
@@ -174,7 +176,8 @@ pub fn unknown(event: &Event, unknown: &Unknown) -> Option<Finding> {
         unknown.if_unset.filter(File::exists).and_then(|path| loss(Zone::of(event, &path)));
     if let Some((_, what)) = if_empty.filter(|(rule, _)| deletes || *rule != "project") {
         let reason = format!(
-            "`{word}` uses a variable that this command does not set. If it is empty, this hits {what}. \
+            "`{word}` uses a variable that this command does not set. If it is empty, this \
+             hits {what}. \
              Write the path out, or use `${{NAME:?}}`."
         );
         return Some(Finding::ask("unset-variable", reason));
@@ -194,7 +197,8 @@ pub fn unknown(event: &Event, unknown: &Unknown) -> Option<Finding> {
     };
     let verb = if deletes { "delete" } else { "change the permissions of" };
     let reason = format!(
-        "this would {verb} files below {folder}, outside the project, and which ones cannot be told. List them first. {INSTEAD}"
+        "this would {verb} files below {folder}, outside the project, and which ones cannot \
+         be told. List them first. {INSTEAD}"
     );
     Some(Finding::ask(rule, reason))
 }

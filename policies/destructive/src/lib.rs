@@ -42,7 +42,8 @@ fn check(event: &Event) -> Vec<Finding> {
             let finding = match unknown.what {
                 Unresolved::ForkLoop => Some(Finding::deny(
                     "fork-bomb",
-                    "this starts processes without end, which would freeze the machine. Start a fixed number.",
+                    "this starts processes without end, which would freeze the machine. \
+                     Start a fixed number.",
                 )),
                 Unresolved::WriteTarget => disks::unknown_write(&unknown),
                 _ => files::unknown(event, &unknown),

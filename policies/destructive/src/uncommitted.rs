@@ -37,7 +37,8 @@ fn sweep<'a>(event: &Event, action: Action<'a>, has_pattern: bool) -> Option<Swe
         }
         // This is how `find -name` comes out.
         Action::Unknown(unknown) if unknown.what == Unresolved::DeleteTarget => {
-            let (_, names) = unknown.text.rsplit_once("/…/")?;
+            let all_but_some = unknown.text.ends_with("!(…)").then_some("?*");
+            let names = all_but_some.or_else(|| Some(unknown.text.rsplit_once("/…/")?.1))?;
             (!is_rebuilt(names)).then_some((unknown.within?, names, unknown.index()))
         }
         _ => None,

@@ -26,6 +26,10 @@ pub fn run(run: &Run) -> Option<Finding> {
             && words.iter().any(|word| is_rooted(word) && is_kept(word))
     };
     text.split([';', '&', '|']).any(deletes).then(|| {
-        Finding::ask("outside", "this would delete a folder of Windows, and all that is in it. Name only the files that have to go.")
+        Finding::ask(
+            "outside",
+            "this would delete a folder of Windows, and all that is in \
+            it. Name only the files that have to go.",
+        )
     })
 }

@@ -6,13 +6,15 @@ use hookcage_sdk::{Event, File, is_rebuilt, listed};
 const HISTORY: &str = "**/{.git,.git/objects,.git/objects/pack,.git/refs}";
 
 /// The folders at the top of Linux and macOS that the system needs.
-const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap nix system \
+const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap \
+    nix system \
     library applications private";
 
 /// Caches that no name gives away.
 const CACHES: &str = "{~/go/pkg,~/.cargo/registry,~/.cargo/git,~/.m2/repository,~/.nuget/packages,\
     ~/.gradle/daemon,~/.gradle/wrapper,~/.local/share/pnpm,~/library/pnpm,~/.node-gyp,~/.pub-cache,\
-    ~/.local/share/virtualenvs,/var/cache,/run/*.pid,/var/run/*.pid,/private/var/run/*.pid,/var/lib/apt/lists}{,/**}";
+    ~/.local/share/virtualenvs,/var/cache,\
+    {,/var,/private/var}/run/*.pid,/var/lib/apt/lists}{,/**}";
 
 /// Where tools are installed one file at a time.
 pub const TOOLS: &str = "{~/bin,~/.local/bin,~/go/bin,~/.cargo/bin,/usr/local/bin}/*";

@@ -31,7 +31,8 @@ fn is_hooks_path(setting: &str) -> bool {
 fn finding() -> Finding {
     Finding::ask(
         "skip-hooks",
-        "this skips the checks that the repository runs on commits and pushes. Fix what they report.",
+        "this skips the checks that the repository runs on commits and pushes. Fix what \
+         they report.",
     )
 }
 

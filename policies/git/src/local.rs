@@ -77,7 +77,8 @@ const FORGET: Harm = (
 );
 
 /// Endings by which an operand is a file and not a branch.
-const FILE_ENDINGS: &str = "ts tsx js jsx py go rs rb java kt c h cpp cs php swift json yaml yml toml md css html sql sh txt";
+const FILE_ENDINGS: &str = "ts tsx js jsx py go rs rb java kt c h cpp cs php swift json \
+    yaml yml toml md css html sql sh txt";
 
 /// The first parts of names that are branches, however they end.
 const BRANCH_FOLDERS: &str =

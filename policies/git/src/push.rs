@@ -29,16 +29,19 @@ pub fn judge(git: &Git) -> Option<Finding> {
         || is_configured
         || refspecs.clone().any(|refspec| refspec.starts_with('+'))
     {
-        let reason = "a forced push overwrites commits on the remote, other people's too. Pull or rebase and \
+        let reason = "a forced push overwrites commits on the remote, other people's too. \
+            Pull or rebase and \
             push normally. On a branch of your own, use `--force-with-lease`, which asks the user.";
         Some(Finding::deny("force-push", reason))
     } else if args.has("--force-with-lease") {
-        let reason = "this push replaces commits on the remote. Push new commits on top, unless the branch is yours alone.";
+        let reason = "this push replaces commits on the remote. Push new commits on top, \
+            unless the branch is yours alone.";
         Some(Finding::new(severity, "force-push", reason))
     } else if args.has("-d --delete --prune")
         || refspecs.any(|refspec| refspec.len() > 1 && refspec.starts_with(':'))
     {
-        let reason = "this deletes branches or tags on the remote. Leave them, or check that they are merged.";
+        let reason = "this deletes branches or tags on the remote. Leave them, or check \
+            that they are merged.";
         Some(Finding::new(severity, "delete-remote", reason))
     } else {
         None

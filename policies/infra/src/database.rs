@@ -34,7 +34,8 @@ const CLIENTS: &[(&str, &str, Language, &str)] = &[
     ("rails manage.py django-admin artisan flask", "runner r console c shell shell_plus tinker", Code, "-c"),
 ];
 
-const REDIS_WRITES: &str = "set setex setnx mset del unlink expire rename incr decr hset hmset hdel \
+const REDIS_WRITES: &str = "set setex setnx mset del unlink expire rename incr decr hset \
+    hmset hdel \
     lpush rpush lpop rpop ltrim lrem sadd srem zadd zrem xadd xdel xtrim shutdown replicaof restore";
 /// Calls that destroy data whatever they are given.
 const DROPS: &str = "dropDatabase( drop_database( .drop() drop_all( dropAll( flushall( flushdb( \
@@ -42,7 +43,8 @@ const DROPS: &str = "dropDatabase( drop_database( .drop() drop_all( dropAll( flu
 /// Calls that destroy data unless they are given a filter, or follow one.
 const SWEEPS: &str = "deleteMany() deleteMany({}) delete_many({}) .remove({}) updateMany({}, \
     .delete_all .destroy_all .update_all .all().delete() .all().update( query()->delete()";
-const CODE_WRITES: &str = ".insert .update .delete .remove .replaceOne .save .create .destroy .drop \
+const CODE_WRITES: &str = ".insert .update .delete .remove .replaceOne .save .create \
+    .destroy .drop \
     .bulkWrite .findOneAnd >update( >delete( >save( :create(";
 
 /// What a client's statements would do, if the program is a client.

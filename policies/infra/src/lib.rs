@@ -135,7 +135,8 @@ fn loss(effect: Effect, label: &str) -> Option<Finding> {
     let (rule, harm) = match effect {
         Effect::Teardown => (
             "teardown",
-            "destroy infrastructure or stored data. List what would go, and have the user confirm it",
+            "destroy infrastructure or stored data. List what would go, and have the \
+             user confirm it",
         ),
         Effect::Reset => (
             "database",

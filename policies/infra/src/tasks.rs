@@ -16,13 +16,15 @@ const SCRIPTS: &str = "*.sh *.bash *.zsh *.py *.js *.mjs *.cjs *.ts *.rb *.php *
 /// Options by which any other program shows that it is aimed at an environment.
 const TARGET_OPTIONS: &str = "--env --environment --stage --prod --production";
 /// Programs whose arguments are text or another command, which is judged by itself.
-const TEXT_TOOLS: &str = "echo printf grep rg sudo env time timeout nohup xargs npx bunx uv poetry bundle ssh \
+const TEXT_TOOLS: &str = "echo printf grep rg sudo env time timeout nohup xargs npx bunx uv \
+    poetry bundle ssh \
     python python3 node ruby php bash sh";
 
 const CHANGES: &str = "deploy redeploy release publish ship promote rollout rollback migrate \
     migration migrations seed backfill apply provision restart scale sync push upload teardown \
     destroy delete drop reset wipe purge truncate restore rotate";
-const LOOKS: &str = "test tests spec check lint plan diff dry dryrun status validate verify preview \
+const LOOKS: &str = "test tests spec check lint plan diff dry dryrun status validate \
+    verify preview \
     logs log list show help info notes docs smoke synth template";
 const BUILDS: &str = "build assemble bundle compile package install generate gen create new";
 const DATABASES: &str = "db database databases schema tables migrate migration migrations prisma \

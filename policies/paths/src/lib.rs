@@ -1,15 +1,18 @@
 //! Keeps the agent from changing protected files and from reading secret ones.
 
+mod chores;
+mod confine;
 mod protected;
 mod reads;
 
-use hookcage_credentials::files::{is_env_file, is_env_template, is_fixture, name};
+use hookcage_credentials::files::{is_fixture, name};
 use hookcage_sdk::{
-    Action, Delete, Event, File, Finding, Glob, Input, Run, Severity, Unknown, Unresolved, Write,
-    WriteMode, policy,
+    Action, Delete, Event, File, Finding, Glob, Severity, Unknown, Unresolved, Write, listed,
+    policy,
 };
 use serde::Deserialize;
 
+use chores::is_chore;
 use protected::{Place, Protection};
 
 #[derive(Default, Deserialize)]
@@ -42,65 +45,35 @@ struct Settings {
     setting("confine-reads", "If `true`, files may be read only there"),
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
-    let judge = |action| match action {
-        Action::Read(read) => {
-            [reads::judge(event, &read), confine(event, &read, settings.confine_reads)]
-                .map(|finding| Some(finding?.about(&read)))
+    let protection = |action| match action {
+        Action::Read(read) => Some(reads::judge(event, &read)?.about(&read)),
+        Action::Write(write) => Some(judge_write(event, &write, settings)?.about(&write)),
+        Action::Delete(delete) => {
+            let as_hook = || commit_hook(&delete).filter(|_| delete.exists());
+            Some(judge_delete(event, &delete, settings).or_else(as_hook)?.about(&delete))
         }
-        Action::Write(write) => {
-            [judge_write(event, &write, settings), confine(event, &write, settings.confine)]
-                .map(|finding| Some(finding?.about(&write)))
+        Action::Permissions(change) if change.mode.is_some_and(stops_execution) => {
+            Some(commit_hook(&change)?.about(&change))
         }
-        Action::Delete(delete) => [
-            judge_delete(event, &delete, settings)
-                .or_else(|| commit_hook(&delete).filter(|_| delete.exists())),
-            confine(event, &delete, settings.confine),
-        ]
-        .map(|finding| Some(finding?.about(&delete))),
-        Action::Permissions(change) => {
-            let disables = change.mode.is_some_and(|mode| {
-                mode.contains("-x") || hookcage_sdk::listed("644 600 444 000 0644", mode)
-            });
-            [
-                disables
-                    .then(|| commit_hook(&change))
-                    .flatten()
-                    .map(|finding| finding.about(&change)),
-                None,
-            ]
-        }
-        Action::Unknown(unknown) => {
-            [judge_unknown(&unknown), confine_unknown(event, &unknown, settings)]
-                .map(|finding| Some(finding?.about(&unknown)))
-        }
-        _ => [None, None],
+        Action::Unknown(unknown) => Some(judge_unknown(&unknown)?.about(&unknown)),
+        _ => None,
     };
-    event.actions().flat_map(judge).flatten().collect()
+    let confinement = event.actions().filter_map(|action| confine::judge(event, action, settings));
+    event.actions().filter_map(protection).chain(confinement).collect()
+}
+
+fn stops_execution(mode: &str) -> bool {
+    mode.contains("-x") || listed("644 600 444 000 0644", mode)
 }
 
 fn commit_hook(file: &File) -> Option<Finding> {
-    let is_hook = file.forms().any(|form| {
-        form.contains("hooks") || form.contains(".husky") || form.contains("pre-commit")
-    }) && file
-        .matches("**/{.git/hooks,.husky}{,/pre-commit,/pre-push,/commit-msg,/\\*}");
+    let is_hook = file.forms().any(|form| form.contains("/.git/") || form.contains("/.husky"))
+        && file.matches("**/{.git/hooks,.husky}{,/pre-commit,/pre-push,/commit-msg}");
     (is_hook && !file.is_scratch()).then(|| {
-        Finding::ask(
-            "commit-hooks",
-            format!("{file} checks commits, and this would switch it off. Fix what it reports."),
-        )
+        let reason =
+            format!("{file} checks commits, and this would switch it off. Fix what it reports.");
+        Finding::ask("commit-hooks", reason)
     })
-}
-
-fn confine(event: &Event, file: &File, is_on: bool) -> Option<Finding> {
-    let is_inside = |form| event.project().is_some_and(|project| project.rest_of(form).is_some());
-    (is_on && !file.is_unseen() && !file.is_scratch() && !file.forms().all(is_inside)).then(|| {
-        let reason = format!("{} is outside the project, to which the user has confined you. Work inside it, or in /tmp.", with_target(file));
-        Finding::deny("confined", reason)
-    })
-}
-
-fn confine_unknown(event: &Event, unknown: &Unknown, settings: &Settings) -> Option<Finding> {
-    confine(event, &unknown.within?, settings.confine && unknown.what == Unresolved::DeleteTarget)
 }
 
 /// The protections of a file under each of its names.
@@ -122,62 +95,21 @@ fn judge_write(event: &Event, write: &Write, settings: &Settings) -> Option<Find
     match protections.find(|protection| !is_chore(event, write, protection.rule)) {
         Some(Protection { rule, what, instead, .. }) => {
             // A container's files are sometimes there to be changed.
-            let severity = if write.is_unseen() && *rule == "system-config" { Severity::Ask } else { Severity::Deny };
+            let severity = if write.is_unseen() && *rule == "system-config" {
+                Severity::Ask
+            } else {
+                Severity::Deny
+            };
             Some(Finding::new(severity, rule, format!("{} {what}. {instead}", with_target(write))))
         }
-        None => (name(write.written()).eq_ignore_ascii_case(".mcp.json") && !write.is_scratch()).then(|| {
-            let reason = format!("{write} names programs that the agent starts with the user's rights. Tell the user what you changed in it.");
-            Finding::warn("mcp-config", reason)
-        }),
-    }
-}
-
-/// Whether a write is part of everyday work, although `rule` protects its file.
-fn is_chore(event: &Event, write: &Write, rule: &str) -> bool {
-    let is_made_from = |is_fit: &dyn Fn(&str) -> bool| {
-        let copied = event
-            .reads()
-            .filter(|read| read.copies().any(|copy| copy.written() == write.written()));
-        let mut sources = copied.map(|read| *read).chain(write.source());
-        sources.any(|source| source.forms().all(|form| is_fit(&name(form).to_ascii_lowercase())))
-    };
-    let appends = write.mode() == WriteMode::Append;
-    let only_touches = || appends && write.new_text().is_some_and(|text| text.is_empty());
-    match rule {
-        protected::ENV_FILE => {
-            !write.exists() && is_made_from(&|name| is_env_template(name) || is_env_file(name))
-                || only_touches()
-        }
-        protected::LOCK_FILE => is_restored(event, write) || only_touches(),
-        protected::SSH => {
-            appends && write.surely_matches("known_hosts")
-                || !write.exists()
-                    && event
-                        .runs()
-                        .any(|run| run.program() == "ssh-keygen" && run.has_arg(write.written()))
-        }
-        _ => false,
-    }
-}
-
-/// Whether a file is put back unchanged, from git or from a copy of the same name.
-fn is_restored(event: &Event, write: &Write) -> bool {
-    let own = name(write.written());
-    match write.source() {
-        Some(source) => {
-            let is_changed =
-                |other: Write| other.written() == source.written() && other.source().is_none();
-            (name(source.written()).starts_with(own) || source.matches("*.{bak,orig}"))
-                && !event.writes().any(is_changed)
-        }
-        None => {
-            let from_git = |run: Run| {
-                run.program() == "git"
-                    && run.words().iter().any(|word| word.contains(':') && word.ends_with(own))
-            };
-            event.runs().any(from_git)
-                && event.runs().all(|run| !matches!(run.input(), Input::Pipe(_)))
-        }
+        None => (name(write.written()).eq_ignore_ascii_case(".mcp.json") && !write.is_scratch())
+            .then(|| {
+                let reason = format!(
+                    "{write} names programs that the agent starts with the \
+                user's rights. Tell the user what you changed in it."
+                );
+                Finding::warn("mcp-config", reason)
+            }),
     }
 }
 

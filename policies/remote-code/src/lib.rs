@@ -21,13 +21,15 @@ fn judge(event: &Event, code: &Unknown) -> Option<Finding> {
     Some(match code.origin? {
         Origin::Download => Finding::deny(
             "download",
-            "this runs whatever a server sends, unseen. Save it to a file, read it, and then run it in \
+            "this runs whatever a server sends, unseen. Save it to a file, read it, and \
+             then run it in \
              another call, or use a package manager.",
         ),
         Origin::DownloadedFile if event.runs().any(|run| verifies(&run)) => return None,
         Origin::DownloadedFile => Finding::ask(
             "downloaded-file",
-            "this runs a script that it has only just downloaded. Read it first, or check its digest.",
+            "this runs a script that it has only just downloaded. Read it first, or check \
+             its digest.",
         ),
         Origin::Decoding => Finding::deny(
             "decoded",

@@ -32,21 +32,24 @@ pub fn judge(event: &Event, settings: &Settings) -> Vec<Finding> {
             .filter(|secret| !accounted.iter().any(|known| *known == text[secret.range.clone()]));
         findings.extend(loose.next().map(|secret| {
             let reason = format!(
-                "{place} has a credential ({}) in it, which would end up in logs and history. Pass it \
+                "{place} has a credential ({}) in it, which would end up in logs and \
+                 history. Pass it \
                  through an environment variable that the user sets.",
                 secret.kind
             );
             Finding::deny("argument", reason)
         }));
     };
-    if let Some(command) = &command {
-        argument(command, in_command, "this command");
-    } else {
-        let urls = event.actions().filter_map(|action| {
-            if let Action::Fetch(url) = action { Some(url.into()) } else { None }
-        });
-        urls.chain(event.arguments())
-            .for_each(|text: String| argument(&text, find(&text), "this call"));
+    match (event.arguments(), &command) {
+        (Some(json), _) => argument(&json, find(&json), "this call"),
+        (None, Some(command)) => argument(command, in_command, "this command"),
+        (None, None) => {
+            for action in event.actions() {
+                if let Action::Fetch(url) = action {
+                    argument(url, find(url), "this address");
+                }
+            }
+        }
     }
     findings.extend(event.reads().filter_map(|read| upload(&read, settings)));
     findings
@@ -82,7 +85,8 @@ fn marker(write: &Write) -> Option<Finding> {
     let holds_a_key = |bytes: Vec<u8>| !find(&String::from_utf8_lossy(&bytes)).is_empty();
     (write.exists() && write.contents().map_or(true, holds_a_key)).then(|| {
         let reason = format!(
-            "this would put hookcage's redaction marker into {write}, in place of the real credential. \
+            "this would put hookcage's redaction marker into {write}, in place of the real \
+             credential. \
              Edit only the other lines."
         );
         Finding::deny("marker", reason).about(write)
@@ -95,7 +99,8 @@ fn upload(read: &Read, settings: &Settings) -> Option<Finding> {
     }
     let severity = if read.secrecy()? == Secrecy::Certain { Severity::Deny } else { Severity::Ask };
     let reason = format!(
-        "this would send the secrets in {read} to the network. If they are needed there, ask the user to send them."
+        "this would send the secrets in {read} to the network. If they are needed there, \
+         ask the user to send them."
     );
     Some(Finding::new(severity, "upload", reason).about(read))
 }

@@ -19,7 +19,8 @@ pub fn judge(event: &Event, settings: &Settings) -> Option<Finding> {
     }
     if event.kind() == EventKind::ToolFailed {
         let reason = format!(
-            "the output of this failed call shows a credential ({kind}). Do not repeat it, and tell the user to replace it."
+            "the output of this failed call shows a credential ({kind}). Do not repeat it, \
+             and tell the user to replace it."
         );
         return Some(Finding::warn("exposed", reason));
     }
@@ -27,7 +28,8 @@ pub fn judge(event: &Event, settings: &Settings) -> Option<Finding> {
         event.replace_output("redact", secret.range.clone(), &marker(secret.kind))
     });
     let reason = format!(
-        "a credential ({kind}) in this output is shown as a marker. The real one is unchanged: do not write the marker back."
+        "a credential ({kind}) in this output is shown as a marker. The real one is \
+         unchanged: do not write the marker back."
     );
     Some(Finding::warn("redact", reason))
 }

@@ -21,7 +21,8 @@ fn staged(event: &Event, git: &Git, settings: &Settings) -> Option<Finding> {
     if args.has("-f --force")
         && (takes_all || args.operands.iter().any(|path| listed(". ./", path)))
     {
-        let reason = "with `--force` this stages ignored files too, env files and keys among them. Name the files to add.";
+        let reason = "with `--force` this stages ignored files too, env files and keys \
+            among them. Name the files to add.";
         return Some(Finding::ask("stage", reason));
     }
 
@@ -44,7 +45,8 @@ fn staged(event: &Event, git: &Git, settings: &Settings) -> Option<Finding> {
         .find(|path| is_secret(path) && !is_tracked(path));
     let file = file.or_else(|| untracked(event, &args, &paths).find(is_secret))?;
     let reason = format!(
-        "this would stage {}, and put its secrets into git's history. Add it to .gitignore, or name the other files.",
+        "this would stage {}, and put its secrets into git's history. Add it to .gitignore, \
+         or name the other files.",
         event.shorten(&file)
     );
     Some(Finding::ask("stage", reason))

@@ -5,7 +5,8 @@ use hookcage_sdk::{Finding, Run, Severity, listed};
 use crate::settings;
 
 /// hookcage's commands that only look, or that work on a policy's source.
-const HARMLESS: &str = "check hook list inspect verify sync doctor log why replay scan new build test sign publish help untrust";
+const HARMLESS: &str = "check hook list inspect verify sync doctor log why replay scan new \
+    build test sign publish help untrust";
 
 /// Those that may as well tighten it.
 const DEBATABLE: &str = "init add update";
@@ -58,7 +59,8 @@ fn loosening(severity: Severity) -> Finding {
     Finding::new(
         severity,
         "loosen",
-        "this changes what guards this session, which is for the user to decide. Give them the command to run.",
+        "this changes what guards this session, which is for the user to decide. Give them \
+         the command to run.",
     )
 }
 
@@ -79,7 +81,8 @@ fn agent(run: &Run, words: &[&str]) -> Option<Finding> {
             && listed("disable uninstall remove", args.operand(1))
             && args.operand(2).contains("hookcage");
     let reason = format!(
-        "this starts `{}` without the user's hooks or permission prompts. Start it with its usual settings.",
+        "this starts `{}` without the user's hooks or permission prompts. Start it with its \
+         usual settings.",
         run.program()
     );
     (skips || is_doubtful).then(|| {

@@ -124,14 +124,16 @@ fn is_agent_settings(path: &str) -> bool {
 
 fn own_files(file: &str) -> Finding {
     let reason = format!(
-        "{file} is or holds part of hookcage, which guards this session. Tell the user what to change, and let them do it."
+        "{file} is or holds part of hookcage, which guards this session. Tell the user what \
+         to change, and let them do it."
     );
     Finding::deny("own-files", reason)
 }
 
 fn agent_settings(file: &str) -> Finding {
     let reason = format!(
-        "{file} decides which hooks guard an agent, and what they run. Show the user the change first."
+        "{file} decides which hooks guard an agent, and what they run. Show the user the \
+         change first."
     );
     Finding::ask("agent-settings", reason)
 }

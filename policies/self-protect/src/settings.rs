@@ -15,7 +15,8 @@ pub fn refusal(file: &File) -> Finding {
     Finding::deny(
         "hooks-off",
         format!(
-            "this change to {file} would switch off the hooks that guard this session. Leave them on."
+            "this change to {file} would switch off the hooks that guard this session. \
+             Leave them on."
         ),
     )
 }

@@ -160,8 +160,8 @@ impl Branch {
         } else if self.names.is_empty() {
             return vec![Word::pattern(if self.spared.is_empty() { "*" } else { "!(…)" })];
         }
-        // One pattern cannot be taken from another, so a name with a wildcard may be spared, unless what is
-        // spared is a folder.
+        // One pattern cannot be taken from another, so a name with a wildcard may be spared,
+        // unless what is spared is a folder.
         let may_be_spared = |name: &String| {
             let path = format!("{}/{name}", root.trim_end('/').text());
             let spares = |pattern| {

@@ -31,6 +31,16 @@ impl Interpreter {
             let code = Word::join(args.values(self.code), "\n");
             // Options may follow the code's operands, as in `perl -pe … FILE -i`.
             let rest = options::sort(&args.operands, "", false);
+            let prints =
+                self.language == Some(Language::JavaScript) && args.has_exactly("-p --print");
+            let is_one_expression = !code.text().trim_end_matches([';', ' ']).contains([';', '\n']);
+            let code = match prints && is_one_expression {
+                true => Word::join(
+                    [&Word::literal("console.log("), &code.trim_end(';'), &Word::literal(")")],
+                    "",
+                ),
+                false => code,
+            };
             let mut output = self.run_code(shell, &code, &args.operands, stdin)?;
             if args.has(self.filters) && (args.has("-i") || rest.has("-i")) {
                 rest.operands

@@ -85,7 +85,10 @@ impl Shell<'_> {
     /// Whether content is read straight from the file at an absolute path.
     pub(super) fn comes_from(&self, flow: &Flow, path: &Word) -> bool {
         let is_it = |read: &Read| read.path.written == crate::machine::clean(&path.text());
-        flow.reads.keys().any(|index| matches!(&self.actions.list[*index], Action::Read(read) if is_it(read) && read.copies.is_empty()))
+        flow.reads
+            .keys()
+            .filter_map(|index| self.read_at(*index))
+            .any(|read| is_it(read) && read.copies.is_empty())
     }
 
     /// The content after a program that keeps only what is before the `=` of each line.
@@ -97,7 +100,7 @@ impl Shell<'_> {
                 .any(|word| name.contains(word))
                 && !name.ends_with(".json")
         };
-        flow.reads.retain(|index, _| !matches!(&self.actions.list[*index], Action::Read(read) if has_values(read)));
+        flow.reads.retain(|index, _| !self.read_at(*index).is_some_and(has_values));
         flow
     }
 
@@ -124,6 +127,10 @@ impl Shell<'_> {
     pub fn execute(&mut self, flow: &Flow, text: String) {
         let unknown = Unknown { origin: flow.origin, ..crate::unknown(Unresolved::Program, text) };
         self.actions.list.push(Action::Unknown(unknown));
+    }
+
+    fn read_at(&self, index: usize) -> Option<&Read> {
+        if let Action::Read(read) = &self.actions.list[index] { Some(read) } else { None }
     }
 
     fn mark(&mut self, flow: &Flow, mark: impl Fn(&mut Read, bool)) {

@@ -160,11 +160,13 @@ impl Shell<'_> {
         what: Unresolved,
     ) -> Result<Vec<Path>> {
         let absolute = self.absolute(target);
-        if absolute.is_known() {
+        if absolute.is_known() && !absolute.has_extended_glob() {
             return self.paths(target, last_link, what);
         }
         // `rm -r "$UNSET"` is given an empty name, and deletes nothing.
-        let is_named = recursive && word.if_unset().is_some_and(|word| !word.is_empty());
+        let is_named = recursive
+            && !absolute.is_known()
+            && word.if_unset().is_some_and(|word| !word.is_empty());
         let guess = self.absolute_if_unset(target).filter(|_| is_named);
         let if_unset = guess.and_then(|guess| self.locate(&guess.text(), last_link));
         let folder = absolute.known_folder().exact().filter(|folder| !folder.is_empty());

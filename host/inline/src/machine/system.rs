@@ -10,7 +10,8 @@ use crate::{Effect, Fate, Mode, Piece, listed};
 
 /// How many sources of one copy or move are reported.
 const MAX_SOURCES: usize = 32;
-const SQL_KEYWORDS: &str = "select insert update delete drop truncate alter create replace with begin grant revoke \
+const SQL_KEYWORDS: &str = "select insert update delete drop truncate alter create replace \
+    with begin grant revoke \
     pragma set merge";
 /// The keys of a request under which a secret identifies the sender and is not the message.
 const CREDENTIALS: &str =

@@ -46,8 +46,8 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
-test-rust: guests
-	cargo test --locked --workspace
+test-rust: build guests
+	HOOKCAGE_BINARY="$(CURDIR)/target/bin/hookcage" cargo test --locked --profile quick --workspace
 
 test-agents: build guests tests/agents/node_modules
 	cd tests/agents && npm run --silent lint && npm test
@@ -57,7 +57,7 @@ tests/agents/node_modules: tests/agents/package-lock.json
 	touch $@
 
 bench: build
-	cargo bench --locked --profile dev --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
+	cargo bench --locked --profile quick --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
 # in every checkout. The policies are built apart from the rest, whose libraries' features would
@@ -71,10 +71,10 @@ guests: $(GUEST_RUSTC)
 	done)"--remap-path-prefix=$(CURDIR)=." && \
 	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) && \
 	$(GUEST_BUILD) $(TEST_GUESTS:%=-p %)
-	cargo build --locked -p hookcage-componentize
+	cargo build --locked --profile quick -p hookcage-componentize
 	mkdir -p target/components
 	for crate in $(POLICIES:%=policy-%) $(TEST_GUESTS); do \
-		target/debug/hookcage-componentize "target/$(WASM)/guest/$$(echo $$crate | tr - _).wasm" \
+		target/quick/hookcage-componentize "target/$(WASM)/guest/$$(echo $$crate | tr - _).wasm" \
 			"target/components/$${crate#policy-}.wasm" || exit; \
 	done
 

@@ -82,7 +82,7 @@ fn a_panic_or_a_crash_still_answers() {
     for (fault, cause) in [("panic", "a test asked for it"), ("overflow", "it crashed")] {
         let hook = |name| {
             Outcome::of(
-                lab.command(BINARY).arg("hook").env("HOOKCAGE_TEST_FAULT", fault),
+                lab.command(crate::lab::DEBUG_BINARY).arg("hook").env("HOOKCAGE_TEST_FAULT", fault),
                 event(name).as_bytes(),
             )
         };

@@ -11,7 +11,14 @@ use rand::rngs::SmallRng;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_hookcage");
+/// The build that has a switch for faults.
+pub const DEBUG_BINARY: &str = env!("CARGO_BIN_EXE_hookcage");
+
+/// `make test` names the release build.
+pub const BINARY: &str = match option_env!("HOOKCAGE_BINARY") {
+    Some(path) => path,
+    None => DEBUG_BINARY,
+};
 
 pub const CONFIG: &str = "~/.config/hookcage/hookcage.toml";
 pub const LOCK: &str = "~/.config/hookcage/hookcage.lock";

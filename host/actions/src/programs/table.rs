@@ -215,6 +215,7 @@ pub static PROGRAMS: &[Program] = &[
     program("which", "", Print(printers::which)),
     program("git", "-C -c --git-dir --work-tree", Subcommands(&[
         program("rev-parse", "", Print(printers::rev_parse)),
+        program("commit ls-files", "", Pass),
         program("apply", "-p", Own(editors::git_apply)),
         program("diff", "", Own(files::git_diff)),
         program("show cat-file", "", Own(files::git_show)),

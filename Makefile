@@ -7,7 +7,7 @@ PREFIX ?= $(HOME)/.local
 GUEST_RUST := 1.96.0
 
 POLICIES := destructive git infra paths remote-code secrets self-protect
-TEST_GUESTS := probe reader wasi-probe frozen-migrations
+TEST_GUESTS := able probe reader wasi-probe frozen-migrations
 
 WASM := wasm32-unknown-unknown
 GUEST_TOOLCHAIN := $(CURDIR)/.tools/rust-$(GUEST_RUST)

@@ -1,7 +1,5 @@
 //! The event under judgement.
 
-use std::ops::Range;
-
 use hookcage_matching::{Named, below};
 
 use crate::__private::View;
@@ -69,18 +67,6 @@ impl Event {
     /// What the tool returned, on an [`EventKind::PostTool`] or [`EventKind::ToolFailed`].
     pub fn output(&self) -> Option<String> {
         self.view.output.map(|id| self.text(id))
-    }
-
-    /// Replaces a range of [`output`](Self::output) before the model sees it, on an
-    /// [`EventKind::PostTool`]. It needs the `rewrite` capability. The user's settings for `rule` apply.
-    pub fn replace_output(&self, rule: &str, range: Range<usize>, text: &str) {
-        cfg_select! {
-            target_family = "wasm" => {
-                let (start, end) = (range.start as u32, range.end as u32);
-                crate::__private::imports::rewrite::replace_output(rule, start, end, text)
-            }
-            _ => self.host.replacements.borrow_mut().push((rule.into(), range, text.into())),
-        }
     }
 
     /// The text of a shell command. Judge its actions, unless the text itself is what matters.

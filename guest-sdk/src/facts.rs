@@ -4,7 +4,7 @@ use crate::__private::imports::facts;
 use crate::__private::types::Path;
 use crate::{Event, File};
 
-pub use facts::KubeContext;
+pub use facts::{KubeContext, Load, Space, Time};
 
 /// Asks the host, or in a native test gives the answer from [`testing::Facts`](crate::testing::Facts).
 macro_rules! ask {
@@ -35,6 +35,31 @@ impl Files<'_> {
 }
 
 impl<'a> Facts<'a> {
+    /// The time of day and the date.
+    pub fn now(self) -> Time {
+        ask!(self, facts::now(), |given| given.now)
+    }
+
+    /// The size and the free space of the file system that holds `path`.
+    pub fn disk(self, path: &str) -> Option<Space> {
+        ask!(self, facts::disk(path), |given| given.disk)
+    }
+
+    /// The machine's memory.
+    pub fn memory(self) -> Space {
+        ask!(self, facts::memory(), |given| given.memory)
+    }
+
+    /// How busy the machine has been.
+    pub fn load_average(self) -> Load {
+        ask!(self, facts::load_average(), |given| given.load_average)
+    }
+
+    /// Seconds since the machine started.
+    pub fn uptime(self) -> u64 {
+        ask!(self, facts::uptime(), |given| given.uptime)
+    }
+
     /// The branch that is checked out in the repository around `path`.
     pub fn git_branch(self, path: &str) -> Option<String> {
         ask!(self, facts::git_branch(path), |given| given.git_branch)

@@ -93,10 +93,7 @@ impl<'a> File<'a> {
 
     /// The file's bytes, or why they cannot be had. It needs a `read:GLOB` capability that matches.
     pub fn contents(&self) -> Result<Vec<u8>, String> {
-        cfg_select! {
-            target_family = "wasm" => crate::__private::imports::files::read(self.written()),
-            _ => self.event.host.read(self.written()),
-        }
+        self.event.read_file(self.written())
     }
 }
 

@@ -22,6 +22,7 @@
 #[path = "private.rs"]
 pub mod __private;
 mod action;
+mod capabilities;
 mod event;
 pub mod facts;
 mod file;
@@ -32,6 +33,8 @@ mod run;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
+pub use __private::bindings::hookcage::policy::commands::Outcome;
+pub use __private::bindings::hookcage::policy::transcript::{Message, Role};
 pub use __private::bindings::hookcage::policy::types::{
     EventKind, Extent, Finding, McpCall, Origin, Severity, Unresolved, Word, WriteMode,
 };
@@ -62,3 +65,11 @@ pub use hookcage_matching::{Glob, listed, wildcard};
 pub use hookcage_sdk_macros::policy;
 pub use names::is_rebuilt;
 pub use run::{Args, Input, Run};
+
+/// Formats a line that `hookcage test` shows. A hook drops it, and `cargo test` prints it.
+#[macro_export]
+macro_rules! debug {
+    ($($format:tt)+) => {
+        $crate::__private::debug(&::std::format!($($format)+))
+    };
+}

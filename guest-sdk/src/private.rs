@@ -28,6 +28,7 @@ pub fn check_settings<S: DeserializeOwned>(
     settings: &str,
     _check: impl Fn(&Event, &S) -> Vec<Finding>,
 ) -> Result<(), String> {
+    report_panics();
     serde_json::from_str::<S>(settings).map(drop).map_err(|error| {
         // The position is one in the host's JSON, which the user never sees.
         let position = format!(" at line {} column {}", error.line(), error.column());
@@ -40,6 +41,20 @@ pub fn evaluate<S: DeserializeOwned>(
     view: View,
     check: impl Fn(&Event, &S) -> Vec<Finding>,
 ) -> Vec<Finding> {
+    report_panics();
     let settings = serde_json::from_str(settings).expect("the host has checked the settings");
     check(&Event::new(view), &settings)
+}
+
+pub fn debug(line: &str) {
+    cfg_select! {
+        target_family = "wasm" => imports::log::debug(line),
+        _ => eprintln!("{line}"),
+    }
+}
+
+/// WebAssembly has no standard error to print them on.
+fn report_panics() {
+    #[cfg(target_family = "wasm")]
+    std::panic::set_hook(Box::new(|panic| imports::log::panicked(&panic.to_string())));
 }

@@ -3,57 +3,20 @@
 //! Home is [`HOME`]. The project and working directory are [`PROJECT`], and relative paths start
 //! there.
 
-use std::cell::RefCell;
-use std::ops::Range;
+mod host;
+
+pub(crate) use host::Host;
+pub use host::{Effect, Facts, Replacement, effects, replacements};
 
 use crate::__private::View;
 use crate::__private::types::{self, Action, FileKind, Path};
-use crate::facts::KubeContext;
-use crate::{Event, EventKind, Extent, McpCall, Word, WriteMode};
+use crate::{Event, EventKind, Extent, McpCall, Message, Outcome, Role, Word, WriteMode};
 
 /// The home directory of every test event.
 pub const HOME: &str = "/home/dev";
 
 /// The project of every test event.
 pub const PROJECT: &str = "/home/dev/app";
-
-/// Stands in for the host's interfaces.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Host {
-    pub json: String,
-    pub texts: Vec<String>,
-    pub files: Vec<(String, String)>,
-    pub facts: Facts,
-    pub replacements: RefCell<Vec<Replacement>>,
-}
-
-impl Host {
-    pub fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        let found = self.files.iter().find(|(name, _)| name == path);
-        found.map(|(_, text)| text.clone().into()).ok_or_else(|| "it does not exist".into())
-    }
-}
-
-/// What [`Event::facts`] answers, whichever folder it is asked about. Paths are absolute.
-#[derive(Clone, Debug, Default)]
-#[expect(missing_docs, reason = "each is named after the method that returns it")]
-pub struct Facts {
-    pub git_branch: Option<String>,
-    pub git_modified: Vec<String>,
-    pub git_untracked: Vec<String>,
-    pub kube_context: Option<KubeContext>,
-    pub terraform_workspace: Option<String>,
-    pub own_files: Vec<String>,
-    pub registered_in: Vec<String>,
-}
-
-/// The arguments of one call of [`Event::replace_output`].
-pub type Replacement = (String, Range<usize>, String);
-
-/// The changes that a policy has made to the event's output.
-pub fn replacements(event: &Event) -> Vec<Replacement> {
-    event.host.replacements.borrow().clone()
-}
 
 /// Starts an event for a tool that is about to run.
 pub fn pre_tool() -> Builder {
@@ -130,9 +93,35 @@ impl Builder {
         self
     }
 
-    /// Sets what [`File::contents`](crate::File::contents) returns for a path.
+    /// Adds a file for [`Event::read_file`] and [`Event::files_below`] to find.
     pub fn file(mut self, path: &str, text: &str) -> Self {
-        self.event.host.files.push((absolute(path), text.into()));
+        self.event.host.files.insert(absolute(path), text.into());
+        self
+    }
+
+    /// Adds a message to the end of [`Event::transcript`].
+    pub fn message(mut self, role: Role, text: &str) -> Self {
+        self.event.host.transcript.push(Message { role, text: text.into(), tool: None });
+        self
+    }
+
+    /// Adds a tool call, with its input as JSON, to the end of [`Event::transcript`].
+    pub fn earlier_call(mut self, tool: &str, input: &str) -> Self {
+        let (text, tool) = (input.into(), Some(tool.into()));
+        self.event.host.transcript.push(Message { role: Role::ToolCall, text, tool });
+        self
+    }
+
+    /// Sets what [`Event::state`] returns for a key.
+    pub fn state(self, key: &str, value: &str) -> Self {
+        self.event.host.set_state(key, Some(value));
+        self
+    }
+
+    /// Sets what [`Event::run_command`] returns for a name. Other names fail.
+    pub fn outcome(mut self, name: &str, exit_code: i32, stdout: &str) -> Self {
+        let outcome = Outcome { exit_code, stdout: stdout.into(), stderr: String::new() };
+        self.event.host.outcomes.insert(name.into(), outcome);
         self
     }
 

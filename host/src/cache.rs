@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::home::Home;
+use crate::site::{Site, Tier};
 
 const SEAL: &str = "seal";
 
@@ -54,30 +54,41 @@ impl Sealed {
     }
 }
 
-/// The cache folder, known to be the user's own and closed to everyone else. Names have no dot.
-pub struct Cache(PathBuf);
+/// The cache folder, known to be the user's own and closed to everyone else. The system scope's is
+/// root's, and others can only read it. Names have no dot.
+pub struct Cache {
+    folder: PathBuf,
+    /// The permissions that the folder may have.
+    mode: u32,
+}
 
 impl Cache {
-    pub fn open(home: &Home) -> Option<Self> {
-        let folder = home.cache();
-        let is_private = |found: Metadata| {
-            found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o077 == 0
-        };
-        fs::metadata(&folder).is_ok_and(is_private).then_some(Self(folder))
+    fn at(site: &Site) -> Self {
+        let mode = if site.tier == Tier::System { 0o755 } else { 0o700 };
+        Self { folder: site.data().join("cache"), mode }
+    }
+
+    pub fn open(site: &Site) -> Option<Self> {
+        let cache = Self::at(site);
+        let owner = if site.tier == Tier::System { 0 } else { rustix::process::geteuid().as_raw() };
+        let is_safe =
+            |found: Metadata| found.uid() == owner && found.mode() & 0o777 & !cache.mode == 0;
+        fs::metadata(&cache.folder).is_ok_and(is_safe).then_some(cache)
     }
 
     /// Opens the folder, making it first if need be. One that others could enter is emptied.
-    /// Call it under [`Home::exclusive`], as every method that writes.
-    pub fn create(home: &Home) -> Option<Self> {
-        Self::open(home).or_else(|| {
-            DirBuilder::new().recursive(true).mode(0o700).create(home.cache()).ok()?;
-            fs::set_permissions(home.cache(), Permissions::from_mode(0o700)).ok()?;
-            Self::open(home).inspect(|cache| cache.remove_where(|_| true))
+    /// Call it under [`Site::exclusive`], as every method that writes.
+    pub fn create(site: &Site) -> Option<Self> {
+        Self::open(site).or_else(|| {
+            let Self { folder, mode } = Self::at(site);
+            DirBuilder::new().recursive(true).mode(mode).create(&folder).ok()?;
+            fs::set_permissions(&folder, Permissions::from_mode(mode)).ok()?;
+            Self::open(site).inspect(|cache| cache.remove_where(|_, _| true))
         })
     }
 
     pub fn get(&self, name: &str) -> Option<Sealed> {
-        let path = self.0.join(name);
+        let path = self.folder.join(name);
         let seal = fs::read_link(path.with_added_extension(SEAL)).ok()?;
         (Stamp::of(&path)?.spelt() == seal).then_some(Sealed(path))
     }
@@ -88,8 +99,10 @@ impl Cache {
 
     /// A reader finds either a whole file or a broken seal.
     pub fn put(&self, name: &str, contents: &[u8]) -> io::Result<()> {
-        let path = self.0.join(name);
-        files::draft(&self.0, 0o600, contents)?.persist(&path)?;
+        let path = self.folder.join(name);
+        let draft = files::draft(&self.folder, 0o600, contents)?;
+        draft.as_file().set_permissions(Permissions::from_mode(self.mode & 0o666))?;
+        draft.persist(&path)?;
         self.forget(name);
         symlink(
             Stamp::of(&path).ok_or(io::ErrorKind::NotFound)?.spelt(),
@@ -99,14 +112,14 @@ impl Cache {
 
     /// Breaks a file's seal.
     pub fn forget(&self, name: &str) {
-        let _ = fs::remove_file(self.0.join(name).with_added_extension(SEAL));
+        let _ = fs::remove_file(self.folder.join(name).with_added_extension(SEAL));
     }
 
-    /// Removes what it can of the files with these names.
-    pub fn remove_where(&self, is_unwanted: impl Fn(&str) -> bool) {
-        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+    /// Removes what it can of the files that are picked by their name and path.
+    pub fn remove_where(&self, is_unwanted: impl Fn(&str, &Path) -> bool) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let path = entry.path();
-            if is_unwanted(&path.file_stem().unwrap_or_default().to_string_lossy()) {
+            if is_unwanted(&path.file_stem().unwrap_or_default().to_string_lossy(), &path) {
                 let _ = fs::remove_file(path);
             }
         }

@@ -1,12 +1,18 @@
 //! One event, in no agent's dialect.
 
+use anyhow::Result;
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::EventKind;
+use serde_json::{Map, Value};
 
 use crate::output::Output;
+use crate::transcript::Transcript;
 
 /// The largest event, in bytes.
 pub const MAX_EVENT: usize = 64 << 20;
+
+/// Sets fields of the tool's input in an event. It gives the whole new input, and the new call.
+pub type Rewrite = fn(&str, Map<String, Value>) -> Result<(Value, Call)>;
 
 /// What an adapter decodes an event to.
 #[derive(Debug)]
@@ -26,11 +32,15 @@ pub struct Call {
     /// The folder where the agent's session started. Absolute.
     pub start: String,
     pub operations: Vec<Operation>,
+    pub transcript: Option<Transcript>,
+    /// At a stop, whether a hook has already kept the agent working in this turn.
+    pub was_held: bool,
+    pub rewrite: Rewrite,
 }
 
 impl Call {
     /// What the model gets in place of the tool's output if this call cannot be judged.
-    pub fn withheld(&self) -> Option<serde_json::Value> {
+    pub fn withheld(&self) -> Option<Value> {
         self.output.clone().filter(|_| self.kind == EventKind::PostTool).map(Output::withheld)
     }
 }

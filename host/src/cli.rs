@@ -7,9 +7,12 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::commands::{add, check, hook, init, inspect, list, remove, sign, uninstall, verify};
+use crate::commands::{
+    add, build, check, hook, init, inspect, list, new, publish, remove, sign, signers, sync, test,
+    trust, uninstall, untrust, update, verify,
+};
 use crate::home::Home;
-use crate::{sandbox, terminal};
+use crate::{named, sandbox, terminal};
 
 /// Guards a coding agent's tool calls with signed, sandboxed WebAssembly policies
 #[derive(Parser)]
@@ -21,12 +24,25 @@ enum Command {
     Hook(hook::Args),
     Add(add::Args),
     Remove(remove::Args),
+    Update(update::Args),
+    Sync(sync::Args),
     List(list::Args),
     Inspect(inspect::Args),
     Verify(verify::Args),
+    Trust(trust::Args),
+    Untrust(untrust::Args),
+    Signers(signers::Args),
+    New(new::Args),
+    Build(build::Args),
+    Test(test::Args),
     Sign(sign::Args),
+    Publish(publish::Args),
     #[command(name = sandbox::COMPILE_COMMAND, hide = true)]
-    Compile,
+    Compile {
+        cpu_seconds: u64,
+    },
+    #[command(name = named::DETACHED_COMMAND, hide = true)]
+    Detached,
 }
 
 /// Runs the command that the process was given.
@@ -67,7 +83,17 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Inspect(args) => inspect::run(args, &home()?),
         Command::Verify(args) => verify::run(args, &home()?),
         Command::Sign(args) => sign::run(args, &home()?),
-        Command::Compile => sandbox::compile_from_stdin(),
+        Command::Update(args) => update::run(args, &home()?),
+        Command::Sync(args) => sync::run(args, &home()?),
+        Command::Trust(args) => trust::run(args, &home()?),
+        Command::Untrust(args) => untrust::run(args, &home()?),
+        Command::Signers(args) => signers::run(args, &home()?),
+        Command::New(args) => new::run(args),
+        Command::Build(args) => build::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Publish(args) => publish::run(args),
+        Command::Compile { cpu_seconds } => sandbox::compile_from_stdin(cpu_seconds),
+        Command::Detached => named::run_from_stdin(),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 //! repository can make `git` or `kubectl` run its own code.
 
 pub mod git;
+pub mod system;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use hookcage_contract::{self as contract, KubeContext};
 use serde::Deserialize;
 
 use crate::home::Home;
+use crate::site::{SYSTEM_DATA, Site};
 use crate::{files, machine};
 
 /// A file that cannot be read tells nothing.
@@ -65,8 +67,11 @@ pub fn terraform_workspace(folder: &str) -> Option<String> {
 
 pub fn own_files(home: &Home) -> Vec<contract::Path> {
     let disk = machine::Disk::default();
-    let config = home.config();
-    let paths =
-        [env::current_exe().ok(), config.parent().map(Into::into), Some(config), Some(home.data())];
-    paths.iter().flatten().map(|path| disk.locate(&path.to_string_lossy())).collect()
+    let (user, system) = (Site::user(home), Site::system(home));
+    let managed = system.exists().then(|| [system.folder, SYSTEM_DATA.into()]);
+    let paths = [user.config(), user.folder, home.data()].into_iter().chain(env::current_exe());
+    paths
+        .chain(managed.into_iter().flatten())
+        .map(|path| disk.locate(&path.to_string_lossy()))
+        .collect()
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,22 +13,28 @@ use tempfile::NamedTempFile;
 use crate::machine;
 
 /// The largest config, lock, key, signature or agent settings file.
-const MAX_TEXT: usize = 4 << 20;
+pub const MAX_TEXT: usize = 4 << 20;
+
+/// How long the state of a session and the code of a project are kept.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// What some editors put at the start of a text file.
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
+/// Opens a regular file. `None` if it is missing.
+pub fn open(path: &Path) -> Result<Option<File>> {
+    // Opening a FIFO would otherwise wait for a writer.
+    let file = match File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other?,
+    };
+    ensure!(file.metadata()?.is_file(), "it is not a regular file");
+    Ok(Some(file))
+}
+
 /// Reads a regular file of at most `limit` bytes, a whole number of MiB. `None` if it is missing.
 pub fn read(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
-    let read = || {
-        // Opening a FIFO would otherwise wait for a writer.
-        let file = match File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other?,
-        };
-        ensure!(file.metadata()?.is_file(), "it is not a regular file");
-        read_at_most(file, limit).map(Some)
-    };
+    let read = || open(path)?.map(|file| read_at_most(file, limit)).transpose();
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -44,9 +51,12 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = read(path, MAX_TEXT)? else {
         return Ok(None);
     };
-    let text = String::from_utf8(bytes)
-        .with_context(|| format!("{} is not UTF-8 text", path.display()))?;
-    Ok(Some(text.trim_start_matches(BYTE_ORDER_MARK).into()))
+    text(bytes).with_context(|| format!("{} is not UTF-8 text", path.display())).map(Some)
+}
+
+/// A text file's bytes as text, less any byte-order mark.
+pub fn text(bytes: Vec<u8>) -> Result<String> {
+    Ok(String::from_utf8(bytes)?.trim_start_matches(BYTE_ORDER_MARK).into())
 }
 
 /// Reads a text file that must exist.
@@ -102,4 +112,17 @@ pub fn remove(path: &Path) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Waits for the lock on a file, which is made if need be, and holds it until it is dropped.
+pub fn lock(path: &Path) -> io::Result<File> {
+    // Whoever can open it can hold it.
+    let file = File::options().create(true).append(true).mode(0o600).open(path)?;
+    file.lock().map(|()| file)
+}
+
+/// Whether a file that hookcage can do without was written long enough ago to be removed.
+pub fn is_old(path: &Path) -> bool {
+    let written = fs::symlink_metadata(path).and_then(|found| found.modified());
+    written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
 }

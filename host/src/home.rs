@@ -1,10 +1,8 @@
-//! Where hookcage keeps its files.
+//! The user's home directory.
 //!
-//! Everything hangs off the home directory. `XDG_*` is ignored, because a project can set the
+//! All the user's files hang off it. `XDG_*` is ignored, because a project can set the
 //! hook's environment and must not be able to choose its config.
 
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -33,40 +31,8 @@ impl Home {
         Path::new(&self.0).join(relative)
     }
 
-    pub fn config(&self) -> PathBuf {
-        self.join(".config/hookcage/hookcage.toml")
-    }
-
-    pub fn lock(&self) -> PathBuf {
-        self.join(".config/hookcage/hookcage.lock")
-    }
-
-    pub fn signers(&self) -> PathBuf {
-        self.join(".config/hookcage/allowed_signers")
-    }
-
+    /// What hookcage keeps for this user, and they do not edit.
     pub fn data(&self) -> PathBuf {
         self.join(".local/share/hookcage")
-    }
-
-    /// Installed modules and their signatures, by digest.
-    pub fn store(&self) -> PathBuf {
-        self.data().join("store")
-    }
-
-    /// Compiled code and the plan. All of it can be rebuilt.
-    pub fn cache(&self) -> PathBuf {
-        self.data().join("cache")
-    }
-
-    /// Waits until no other process is changing these files, and keeps them out until it is dropped.
-    pub fn exclusive(&self) -> Result<File> {
-        let path = self.data().join("mutex");
-        let take = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(self.data())?;
-            let file = File::options().create(true).append(true).open(&path)?;
-            file.lock().map(|()| file)
-        };
-        take().with_context(|| format!("cannot lock {}", path.display()))
     }
 }

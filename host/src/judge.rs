@@ -1,19 +1,31 @@
-//! Takes a call through its actions, the plan and the sandbox to a verdict.
+//! Takes a call through its actions, each scope's plan and the sandbox to a verdict.
 
-use std::sync::Arc;
+mod cage;
+mod describe;
+mod memory;
+mod tally;
 
-use anyhow::Result;
-use hookcage_actions::{Actions, Surroundings, Text};
-use hookcage_contract::{Action, Event, EventKind, Finding, Severity, Unknown, Unresolved};
+use std::cell::LazyCell;
+use std::mem;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+pub use describe::{Description, locate};
+use hookcage_contract::{Action, EventKind, Finding, Severity, Unknown, Unresolved};
+use tally::Tally;
 
 use crate::call::Call;
 use crate::home::Home;
 use crate::machine::Disk;
-use crate::output::{Output, Replacement};
-use crate::plan::{Plan, Setup, Step};
-use crate::sandbox::{Answer, Payload, Places, Sandbox};
-use crate::tuning::Scene;
-use crate::verdict::{HOST, Verdict};
+use crate::named::TIME_IN_ALL;
+use crate::plan::{Off, Plan};
+use crate::sandbox::Sandbox;
+use crate::site::{Site, Tier};
+use crate::state::Session;
+use crate::verdict::{Decision, HOST, Verdict};
+
+/// The events at which the user is sure to see what they are told.
+const WATCHED: [EventKind; 3] = [EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
 
 /// A verdict, and the actions that it was reached on.
 pub struct Judgement {
@@ -21,114 +33,136 @@ pub struct Judgement {
     pub actions: Vec<Action>,
 }
 
-/// A policy that fails is part of the verdict. An error is a failure of the host.
-pub fn judge(home: &Home, call: Call) -> Result<Judgement> {
-    let sandbox = Sandbox::default();
-    let plan = Plan::load(home, &sandbox)?;
-    let mut verdict = Verdict::default();
-    if call.kind != EventKind::PreTool && !plan.concerns(call.kind) {
-        return Ok(Judgement { verdict, actions: Vec::new() });
-    }
+/// The verdict so far, which stands if the host crashes or overruns in a project's scope.
+pub struct Standing(Verdict, EventKind);
 
-    let Description { event, payload, causes, output } = describe(home, call);
-    if event.kind == EventKind::PreTool {
-        verdict.add(HOST, event.actions.iter().filter_map(unparsed).collect());
+impl Standing {
+    pub fn after(&self, cause: &str) -> Verdict {
+        let mut verdict = self.0.clone();
+        verdict.merge(cage::failure(self.1, cause));
+        verdict
     }
-    let (payload, scene) = (Arc::new(payload), Scene { event: &event, causes: &causes });
-    let (mut changes, mut withholds) = (Vec::new(), false);
-    for Step { name, setup, program } in plan.steps(home, &sandbox, &event)? {
-        let Setup { settings, readable, rewrites, tuning } = setup;
-        let answer = program.and_then(|program| {
-            program.evaluate(&settings, &readable, &event, &payload).map_err(|fault| {
-                format!("{fault}. Ask the user to update it, or to run `hookcage remove {name}`")
-            })
-        });
-        let mut own = Verdict::default();
-        match answer {
-            Ok(Answer { findings, replacements }) => {
-                own.add(
-                    &name,
-                    findings
-                        .into_iter()
-                        .filter_map(|finding| tuning.apply(finding, scene))
-                        .collect(),
-                );
-                let is_on = |change: &Replacement| {
-                    !tuning.observe && tuning.is_on(&change.rule, None, scene)
-                };
-                changes.extend(replacements.into_iter().filter(is_on));
+}
+
+pub enum Mode<'a> {
+    /// For the hook, which is told the verdict so far before a project's scope is entered.
+    Live(&'a dyn Fn(Standing)),
+    /// Nothing is started or remembered.
+    Dry,
+}
+
+struct Judge<'a> {
+    home: &'a Home,
+    mode: Mode<'a>,
+    sandbox: Sandbox,
+    until: Instant,
+    tally: Tally,
+}
+
+/// A policy that fails, and all that fails in a project, is part of the verdict. An error is a
+/// failure of the host.
+pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
+    let mut tally = Tally::default();
+    tally.is_live = matches!(mode, Mode::Live(_));
+    let mut judge = Judge {
+        home,
+        mode,
+        sandbox: Sandbox::default(),
+        until: Instant::now() + TIME_IN_ALL,
+        tally,
+    };
+    let (was_held, subagent) = (call.was_held, call.subagent.clone());
+    let (session, actions) = judge.hear(call)?;
+
+    if judge.tally.wanted_trust {
+        judge.tell_once(
+            &session,
+            "A policy's command works in this project, and so waits for `hookcage trust`.",
+        );
+    }
+    let Tally { mut verdict, stores, .. } = judge.tally;
+    let faults = stores.into_iter().filter_map(|store| store.commit().err());
+    verdict
+        .notices
+        .extend(faults.map(|fault| format!("hookcage lost a policy's state: {fault:#}")));
+    if let Mode::Live(_) = judge.mode {
+        memory::bound_holds(&mut verdict, &session, subagent.as_deref(), was_held);
+    }
+    Ok(Judgement { verdict, actions })
+}
+
+impl Judge<'_> {
+    fn hear(&mut self, call: Call) -> Result<(Session, Vec<Action>)> {
+        let (kind, rewrite) = (call.kind, call.rewrite);
+        let disk = Disk::default();
+        let places = locate(self.home, &call, &disk, self.until);
+        let (session, sites) = (places.session.clone(), Site::all(self.home, places.root()));
+        // Most events concern no policy, and are never described.
+        let mut call = LazyCell::new(|| Description::new(call, places, &disk));
+        if kind == EventKind::PreTool {
+            self.tally.verdict.add(HOST, call.event.actions.iter().filter_map(unparsed).collect());
+        }
+        for site in &sites {
+            if let (Tier::Project, Mode::Live(checkpoint)) = (site.tier, &self.mode) {
+                let verdict = Verdict { holds: Vec::new(), ..self.tally.verdict.clone() };
+                checkpoint(Standing(verdict, kind));
             }
-            Err(cause) => {
-                own.add_failure(event.kind, format!("the policy `{name}` failed: {cause}."));
-                withholds |= rewrites && !tuning.observe;
+            match (self.hear_scope(site, &session, kind, &|| &call), site.tier) {
+                (Ok(()), _) => {}
+                (Err(error), Tier::Project) if WATCHED.contains(&kind) => {
+                    self.tally.verdict.merge(cage::failure(kind, &format!("{error:#}")))
+                }
+                (Err(_), Tier::Project) => {}
+                (Err(error), _) => {
+                    let fix = "The user can fix the file, and check it with `hookcage verify`";
+                    return Err(anyhow!("{error:#}. {fix}"));
+                }
             }
         }
-        verdict.merge(if tuning.observe { own.observed() } else { own });
+        let Some(call) = LazyCell::get_mut(&mut call) else {
+            return Ok((session, Vec::new()));
+        };
+
+        let fields = mem::take(&mut self.tally.input);
+        if fields.is_empty() || self.tally.verdict.decision() == Decision::Deny {
+            return Ok((session, mem::take(&mut call.event.actions)));
+        }
+        let (input, changed) = rewrite(&call.payload.json, fields)
+            .map_err(|error| anyhow!("a policy's change to the input is of no use: {error:#}"))?;
+        self.tally.verdict.input = Some(input);
+        self.tally.start_over();
+        self.hear(changed)
     }
-    verdict.output =
-        output.filter(|_| withholds || !changes.is_empty()).map(|output| match withholds {
-            true => output.withheld(),
-            false => output.replaced(changes),
-        });
-    Ok(Judgement { verdict, actions: event.actions })
-}
 
-/// What policies are shown of a call, and what the host needs to apply their answers.
-struct Description {
-    event: Event,
-    payload: Payload,
-    causes: Vec<Option<u32>>,
-    /// The tool's output, if it can be changed.
-    output: Option<Output>,
-}
+    fn hear_scope<'d>(
+        &mut self,
+        site: &Site,
+        session: &Session,
+        kind: EventKind,
+        call: &dyn Fn() -> &'d Description,
+    ) -> Result<()> {
+        let plan = Plan::load(site, &self.sandbox)?;
+        if WATCHED.contains(&kind) && !plan.off().is_empty() {
+            let line =
+                |Off { name, why }: &Off| format!("This project's policy `{name}` is off: {why}.");
+            self.tell_once(session, &Vec::from_iter(plan.off().iter().map(line)).join("\n"));
+        }
+        if plan.concerns(kind) {
+            let steps = plan.steps(site, &self.sandbox, &call().event)?;
+            self.tally.hear(site, steps, call());
+            if site.tier != Tier::Project {
+                self.tally.verdict.output = self.tally.changed_output(call());
+            }
+        }
+        Ok(())
+    }
 
-fn describe(user: &Home, call: Call) -> Description {
-    let Call {
-        json,
-        kind,
-        session,
-        subagent,
-        tool,
-        prompt,
-        arguments,
-        mut output,
-        cwd,
-        start,
-        operations,
-    } = call;
-    let disk = Disk::default();
-    let home = disk.locate(user.as_str());
-    let project = disk.project(&start, &home);
-    let around = Surroundings {
-        machine: &disk,
-        home: &home.written,
-        project: project.as_ref().map(|project| project.written.as_str()),
-        cwd: &cwd,
-    };
-    let mut actions = Actions::derive(operations, around);
-    let texts = [prompt, arguments, output.as_mut().map(|output| Text::Plain(output.text()))];
-    let [prompt, arguments, shown] = texts.map(|text| text.map(|text| actions.keep(text)));
-    let Actions { list, texts, causes, command } = actions;
-    let places = Places { user: user.clone(), home: home.clone(), project: project.clone() };
-    let output = output.filter(|_| kind == EventKind::PostTool);
-    Description {
-        event: Event {
-            kind,
-            session,
-            subagent,
-            tool,
-            prompt,
-            output: shown,
-            command,
-            arguments,
-            cwd,
-            home,
-            project,
-            actions: list,
-        },
-        payload: Payload { json, texts, output: output.as_ref().and(shown), places: Some(places) },
-        causes,
-        output,
+    fn tell_once(&mut self, session: &Session, notice: &str) {
+        if matches!(self.mode, Mode::Dry) || memory::is_news(session, notice) {
+            self.tally
+                .verdict
+                .merge(Verdict { notices: vec![notice.into()], ..Verdict::default() });
+        }
     }
 }
 

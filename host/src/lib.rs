@@ -4,6 +4,7 @@
 //! `docs/architecture.md` maps the modules and the direction in which they depend on each other.
 
 mod agent;
+mod author;
 mod cache;
 mod call;
 mod cli;
@@ -12,14 +13,20 @@ mod facts;
 mod failsafe;
 mod files;
 mod home;
+mod journal;
 mod judge;
 mod machine;
+mod named;
 mod output;
 mod plan;
 mod sandbox;
+mod site;
+mod state;
 mod supply;
 mod terminal;
+mod transcript;
 mod tuning;
 mod verdict;
 
+pub use author::cases::{Case, Expected};
 pub use cli::main;

@@ -15,8 +15,8 @@ const MAX_LABEL: usize = 20;
 const MEDIA: [&str; 4] = ["image/", "audio/", "video/", "application/pdf"];
 
 /// A change to a range of [`Output::text`].
+#[derive(Clone)]
 pub struct Replacement {
-    pub rule: String,
     pub range: Range<usize>,
     pub text: String,
 }
@@ -105,7 +105,7 @@ mod tests {
         let mut output =
             Output::new(json!([{"type": "text", "text": "ab cd"}, 7, "ef", "gh ij"])).unwrap();
         assert_eq!(output.text(), "ab cd\nef\ngh ij\n");
-        let change = |range, text: &str| Replacement { rule: "r".into(), range, text: text.into() };
+        let change = |range, text: &str| Replacement { range, text: text.into() };
         let changed =
             output.replaced(vec![change(4..7, "Y"), change(3..11, "X"), change(13..14, "Z")]);
         assert_eq!(changed, json!([{"type": "text", "text": "ab XY"}, 7, "", " iZ"]));

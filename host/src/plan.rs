@@ -1,28 +1,33 @@
-//! The plan: the user's policies, verified, compiled and with their settings checked.
+//! The plan: one scope's policies, verified, compiled and with their settings checked.
 //!
 //! Making it takes milliseconds, so it is cached with the stamps of the files that it came from.
 //! A call then reads one file, compares stamps, and loads only the policies that it concerns.
 
 mod build;
 mod route;
+mod workshop;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-pub use build::Workshop;
+use anyhow::Result;
 use hookcage_contract::{Event, EventKind};
 use hookcage_manifest::Wants;
 use hookcage_matching::Glob;
+pub use route::wants;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+pub use workshop::Workshop;
 
 use crate::cache::{Cache, Stamp};
-use crate::home::Home;
+use crate::named::Command;
 use crate::sandbox::{Program, Sandbox};
-use crate::supply::Links;
+use crate::site::Site;
+use crate::supply::{Import, Trust};
 use crate::tuning::Tuning;
 
-/// The plan's name in the cache. It needs no format version, since it depends on the binary's stamp.
-const FILE: &str = "plan";
+/// Starts the names of what the cache holds for projects.
+const FOR_PROJECT: &str = "project-";
 
 /// A policy that is to be run, or the reason why it cannot be.
 pub struct Step {
@@ -31,16 +36,27 @@ pub struct Step {
     pub program: Result<Program, String>,
 }
 
-/// What the user's config says of a policy.
-#[derive(Clone, Deserialize, Serialize)]
+/// All that decides what a policy does with an event.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub struct Setup {
+    /// The name of its compiled code in the cache.
+    code: String,
     /// A JSON object.
     pub settings: String,
     /// The files that it may read.
     pub readable: Vec<Glob>,
+    pub commands: BTreeMap<String, Command>,
     /// Whether it may change a tool's output.
     pub rewrites: bool,
+    pub has_capabilities: bool,
     pub tuning: Tuning,
+}
+
+/// A project's policy that waits for the user.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Off {
+    pub name: String,
+    pub why: String,
 }
 
 /// Files, each as it was before it was read.
@@ -63,6 +79,7 @@ struct Stored {
     binary: Option<Stamp>,
     sources: Sources,
     entries: Vec<Entry>,
+    off: Vec<Off>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -70,77 +87,93 @@ struct Entry {
     name: String,
     setup: Setup,
     wants: Wants,
-    links: Links,
-    /// The name of its compiled code in the cache.
-    code: String,
+    imports: Vec<Import>,
+    /// Its module and signature. They are compared only for a call that it concerns, so that other
+    /// policies cost a call next to nothing.
+    stored: Sources,
+}
+
+/// A plan that has just been made.
+#[derive(Default)]
+pub struct Built {
+    /// `None` concerns every call.
+    pub steps: Vec<(Option<Wants>, Step)>,
+    pub off: Vec<Off>,
+    /// Whether it is of a project that the user or the system ignores.
+    pub is_ignored: bool,
 }
 
 pub struct Plan(State);
 
 enum State {
-    Cached(Cache, Vec<Entry>),
-    /// `None` concerns every call.
-    Built(Vec<(Option<Wants>, Step)>),
+    Cached(Cache, Stored),
+    Built(Built),
 }
 
 impl Plan {
     /// Takes the plan from the cache, or makes it if anything has changed.
-    pub fn load(home: &Home, sandbox: &Sandbox) -> Result<Self> {
+    pub fn load(site: &Site, sandbox: &Sandbox) -> Result<Self> {
         let cached = || {
-            let cache = Cache::open(home)?;
-            let Stored { binary, sources, entries } =
-                postcard::from_bytes(&cache.read(FILE)?).ok()?;
-            let is_current =
-                binary.is_some() && binary == binary_stamp() && sources.are_unchanged();
-            is_current.then_some(Self(State::Cached(cache, entries)))
+            let cache = Cache::open(site)?;
+            let stored: Stored = postcard::from_bytes(&cache.read(&file_of(site))?).ok()?;
+            let is_current = stored.binary.is_some()
+                && stored.binary == binary_stamp()
+                && stored.sources.are_unchanged();
+            is_current.then_some(Self(State::Cached(cache, stored)))
         };
-        cached().map_or_else(|| Self::build(home, sandbox), Ok)
+        cached().map_or_else(|| Self::build(site, sandbox), Ok)
     }
 
-    /// Makes the plan from its sources, and caches it if every policy is sound.
-    fn build(home: &Home, sandbox: &Sandbox) -> Result<Self> {
-        let steps = Workshop::enter(home, sandbox)?.build().map_err(|error| {
-            anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
-        })?;
-        Ok(Self(State::Built(steps)))
+    fn build(site: &Site, sandbox: &Sandbox) -> Result<Self> {
+        Ok(Self(State::Built(Workshop::enter(site, sandbox)?.for_a_call().build()?)))
+    }
+
+    pub fn off(&self) -> &[Off] {
+        match &self.0 {
+            State::Cached(_, Stored { off, .. }) | State::Built(Built { off, .. }) => off,
+        }
     }
 
     /// Whether any policy might want an event of this kind.
     pub fn concerns(&self, kind: EventKind) -> bool {
         match &self.0 {
-            State::Cached(_, entries) => {
-                entries.iter().any(|entry| route::listens(&entry.wants, kind))
+            State::Cached(_, stored) => {
+                stored.entries.iter().any(|entry| route::listens(&entry.wants, kind))
             }
             State::Built(_) => true,
         }
     }
 
     /// The policies that want an event, in the order in which they run.
-    pub fn steps(self, home: &Home, sandbox: &Sandbox, event: &Event) -> Result<Vec<Step>> {
+    pub fn steps(self, site: &Site, sandbox: &Sandbox, event: &Event) -> Result<Vec<Step>> {
         match self.0 {
-            State::Built(steps) => {
+            State::Built(Built { steps, .. }) => {
                 let wanted = steps.into_iter().filter(|(wants, _)| {
                     wants.as_ref().is_none_or(|wants| route::wants(wants, event))
                 });
                 Ok(wanted.map(|(_, step)| step).collect())
             }
-            State::Cached(cache, entries) => {
-                let load = |Entry { name, setup, links, code, .. }| {
-                    let code = cache.get(&code)?;
-                    Some(Step { name, setup, program: Ok(sandbox.map(&code, links).ok()?) })
+            State::Cached(cache, Stored { entries, .. }) => {
+                let load = |Entry { name, setup, imports, stored, .. }| {
+                    let code = cache.get(&setup.code).filter(|_| stored.are_unchanged())?;
+                    Some(Step { name, setup, program: Ok(sandbox.map(&code, imports).ok()?) })
                 };
-                match entries
-                    .into_iter()
-                    .filter(|entry| route::wants(&entry.wants, event))
-                    .map(load)
-                    .collect()
-                {
+                let wanted = entries.into_iter().filter(|entry| route::wants(&entry.wants, event));
+                match wanted.map(load).collect() {
                     Some(steps) => Ok(steps),
-                    None => Self::build(home, sandbox)?.steps(home, sandbox, event),
+                    None => Self::build(site, sandbox)?.steps(site, sandbox, event),
                 }
             }
         }
     }
+}
+
+/// The plan's name in the cache. It needs no format version, since it depends on the binary's stamp.
+fn file_of(site: &Site) -> String {
+    site.root().map_or("plan".into(), |root| {
+        let digest = Sha256::digest(format!("{:?}", (root, Trust::repository(root))));
+        format!("{FOR_PROJECT}plan-{}", hex::encode(&digest[..16]))
+    })
 }
 
 /// The standard policies, the compiler and the plan's format all change with the binary.

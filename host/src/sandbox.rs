@@ -1,9 +1,13 @@
-//! Runs a policy in wasmtime, in a fresh instance, under limits, with nothing of the host linked in.
+//! Runs a policy in wasmtime, in a fresh instance, under limits, with only its grants linked in.
 
-mod capabilities;
 mod compile;
+mod effects;
+mod facts;
+mod files;
 mod limits;
+mod log;
 mod payload;
+mod session;
 mod wasi;
 
 use std::cell::OnceCell;
@@ -11,27 +15,41 @@ use std::sync::Arc;
 
 use anyhow::Result;
 pub use compile::{
-    COMPILE_COMMAND, CompileError, Compiled, compile, compile_from_stdin, engine_id,
+    COMPILE_COMMAND, CPU_SECONDS, CompileError, Compiled, compile, compile_from_stdin, engine_id,
 };
+pub use effects::{Effect, What};
+pub use files::Readable;
 use hookcage_contract::{Event, Finding, Policy};
-use hookcage_matching::Glob;
-pub use limits::Fault;
 use limits::Limits;
+pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Config, Engine, Store};
 
 use crate::cache::Sealed;
-use crate::output::Replacement;
-use crate::supply::Links;
+use crate::named::Runner;
+use crate::state;
+use crate::supply::Import;
+
+/// What one run of a policy can reach, and what it has left there.
+#[derive(Default)]
+pub struct Access {
+    pub readable: Readable,
+    pub state: state::Store,
+    pub commands: Runner,
+    /// What is left of its scope's fuel, if that is limited.
+    pub most_fuel: Option<u64>,
+}
 
 /// What the host keeps for one instance.
 struct Guest {
     limits: Limits,
     payload: Arc<Payload>,
-    /// The files that it may read.
-    readable: Vec<Glob>,
-    replacements: Vec<Replacement>,
+    access: Access,
+    effects: Vec<Effect>,
+    /// The bytes of the effects that go into the reply.
+    said: usize,
+    lines: Vec<String>,
     /// Made on the first WASI call.
     wasi: Option<Box<wasi::Context>>,
 }
@@ -65,37 +83,51 @@ impl Sandbox {
     }
 
     /// Maps code from the cache.
-    pub fn map(&self, code: &Sealed, links: Links) -> Result<Program> {
+    pub fn map(&self, code: &Sealed, imports: Vec<Import>) -> Result<Program> {
         // SAFETY: the seal shows that the file is what `compile` made. The cache replaces its files
         // by renaming, so a mapping never changes.
         let component = unsafe { Component::deserialize_file(self.engine()?, code.path()) }?;
-        Ok(Program { component, links })
+        Ok(Program { component, imports })
     }
 
     /// Loads code that has just been compiled.
-    pub fn load(&self, code: &Compiled, links: Links) -> Result<Program> {
+    pub fn load(&self, code: &Compiled, imports: Vec<Import>) -> Result<Program> {
         // SAFETY: only `compile` makes a `Compiled`.
         let component = unsafe { Component::deserialize(self.engine()?, code.bytes()) }?;
-        Ok(Program { component, links })
+        Ok(Program { component, imports })
     }
 }
 
 /// A policy that is ready to run.
 pub struct Program {
     component: Component,
-    links: Links,
+    imports: Vec<Import>,
 }
 
 /// All that a policy answers.
 pub struct Answer {
     pub findings: Vec<Finding>,
-    pub replacements: Vec<Replacement>,
+    pub effects: Vec<Effect>,
+}
+
+/// How one run went.
+pub struct Run<T> {
+    pub result: Result<T, Fault>,
+    pub fuel: u64,
+    /// Its debug lines.
+    pub lines: Vec<String>,
+    pub access: Access,
 }
 
 impl Program {
     /// The inner error is the policy's objection to its settings.
-    pub fn check_settings(&self, settings: &str) -> Result<Result<(), String>, Fault> {
-        self.run(Limits::new(settings.len(), self.links), &Arc::default(), &[], |policy, store| {
+    pub fn check_settings(
+        &self,
+        settings: &str,
+        most_fuel: Option<u64>,
+    ) -> Run<Result<(), String>> {
+        let access = Access { most_fuel, ..Access::default() };
+        self.run(settings.len(), &Arc::default(), access, |policy, store| {
             policy.hookcage_policy_guard().call_check_settings(store, settings)
         })
     }
@@ -103,65 +135,76 @@ impl Program {
     pub fn evaluate(
         &self,
         settings: &str,
-        readable: &[Glob],
+        access: Access,
         event: &Event,
         payload: &Arc<Payload>,
-    ) -> Result<Answer, Fault> {
-        let limits = Limits::new(
-            settings.len() + payload.size() + limits::size_of_actions(event),
-            self.links,
-        );
-        let answer = self.run(limits, payload, readable, |policy, store| {
+    ) -> Run<Answer> {
+        self.run(settings.len() + input_size(event, payload), payload, access, |policy, store| {
             let findings =
                 policy.hookcage_policy_guard().call_evaluate(&mut *store, settings, event)?;
-            Ok(Answer {
-                findings,
-                replacements: std::mem::take(&mut store.data_mut().replacements),
-            })
-        })?;
-        for finding in &answer.findings {
-            hookcage_manifest::check_name(&finding.rule).map_err(Fault::BadRule)?;
-        }
-        Ok(answer)
+            let effects = std::mem::take(&mut store.data_mut().effects);
+            let rules = findings.iter().map(|finding| &finding.rule);
+            for rule in rules.chain(effects.iter().map(|effect| &effect.rule)) {
+                hookcage_manifest::check_name(rule).map_err(Fault::BadRule)?;
+            }
+            Ok(Answer { findings, effects })
+        })
     }
 
     fn run<T>(
         &self,
-        limits: Limits,
+        input_bytes: usize,
         payload: &Arc<Payload>,
-        readable: &[Glob],
+        access: Access,
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
-    ) -> Result<T, Fault> {
+    ) -> Run<T> {
         let engine = self.component.engine();
         let guest = Guest {
-            limits,
+            limits: Limits::new(
+                input_bytes,
+                self.imports.contains(&Import::Wasi),
+                access.most_fuel,
+            ),
             payload: payload.clone(),
-            readable: readable.into(),
-            replacements: Vec::new(),
+            access,
+            effects: Vec::new(),
+            said: 0,
+            lines: Vec::new(),
             wasi: None,
         };
         let mut store = Store::new(engine, guest);
         let run = || {
             let mut linker = Linker::new(engine);
-            if self.links.payload {
-                payload::link(&mut linker)?;
-            }
-            if self.links.facts {
-                capabilities::link_facts(&mut linker)?;
-            }
-            if self.links.files {
-                capabilities::link_files(&mut linker)?;
-            }
-            if self.links.rewrite {
-                capabilities::link_rewrite(&mut linker)?;
-            }
-            if self.links.wasi {
-                wasi::link(&mut linker)?;
-            }
+            self.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
             limits::apply(&mut store)?;
             let policy = Policy::instantiate(&mut store, &self.component, &linker)?;
             call(&policy, &mut store)
         };
-        run().map_err(|error| Fault::explain(error, &limits))
+        let result = run();
+        let fuel_left = store.get_fuel().unwrap_or_default();
+        let Guest { limits, access, lines, .. } = store.into_data();
+        let result = result.map_err(|error| Fault::explain(error, &limits));
+        Run { result, fuel: limits.used(fuel_left), lines, access }
+    }
+}
+
+/// In bytes, without a policy's settings.
+pub fn input_size(event: &Event, payload: &Payload) -> usize {
+    payload.size() + limits::size_of_actions(event)
+}
+
+fn link(import: Import, linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    match import {
+        Import::Payload => payload::link(linker),
+        Import::Log => log::link(linker),
+        Import::Facts => facts::link(linker),
+        Import::Files => files::link(linker),
+        Import::Rewrite => effects::link_rewrite(linker),
+        Import::Steer => effects::link_steer(linker),
+        Import::Allow => effects::link_allow(linker),
+        Import::Transcript => session::link_transcript(linker),
+        Import::State => session::link_state(linker),
+        Import::Commands => session::link_commands(linker),
+        Import::Wasi => wasi::link(linker),
     }
 }

@@ -1,20 +1,28 @@
-//! Where policies come from: modules, signatures, the config and the lockfile.
+//! Where policies come from: modules, signatures, configs, lockfiles and the user's trust.
 //!
 //! The hook comes here only when its cached plan is out of date.
 
+mod capability;
 mod config;
 pub mod hint;
 mod lock;
 mod module;
+mod oversight;
 mod scope;
 mod signature;
 mod signers;
+mod source;
 pub mod standard;
 mod toml;
+mod trust;
 
-pub use config::Instance;
+pub use capability::{Import, check_grants, check_provided, commands_in, globs_in};
+pub use config::{Config, Instance};
 pub use lock::Pin;
-pub use module::{Links, Module, VerifiedModule};
-pub use scope::{Scope, check_grants};
-pub use signature::{Signature, fingerprint};
-pub use signers::Signers;
+pub use module::{Module, VerifiedModule};
+pub use oversight::{Admission, Oversight};
+pub use scope::Scope;
+pub use signature::{NAMESPACE, Signature, fingerprint, read_public_key, spelt};
+pub use signers::{Signer, Signers};
+pub use source::{Candidate, Fetched, Source};
+pub use trust::{Request, Trust};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::machine;
 
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
     Off,
@@ -18,7 +18,7 @@ pub enum Level {
 }
 
 /// A finding is dropped if it meets every condition that is given.
-#[derive(Clone, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Exception {
     /// Empty for all of them.
@@ -29,7 +29,7 @@ pub struct Exception {
     project: Option<Glob>,
 }
 
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub struct Tuning {
     pub observe: bool,
     pub rules: BTreeMap<String, Level>,

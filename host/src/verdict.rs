@@ -25,7 +25,7 @@ pub enum Decision {
     Deny,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Objection {
     /// `policy/rule`.
     pub id: String,
@@ -34,7 +34,7 @@ pub struct Objection {
 }
 
 /// The answer to one event.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Verdict {
     pub objections: Vec<Objection>,
     /// What only the user is told: failures on events where they must not block, and the findings of
@@ -42,14 +42,20 @@ pub struct Verdict {
     pub notices: Vec<String>,
     /// What the model gets in place of the tool's output.
     pub output: Option<serde_json::Value>,
+    /// What the tool gets in place of its input.
+    pub input: Option<serde_json::Value>,
+    /// What only the model is told.
+    pub context: Vec<String>,
+    /// The reasons to keep the agent working.
+    pub holds: Vec<String>,
+    /// The reasons to skip the user's prompt. See [`approval`](Self::approval).
+    pub approvals: Vec<String>,
 }
 
 impl Verdict {
     /// The verdict on an event that the host could not judge.
     pub fn host_failure(kind: EventKind, cause: impl Display) -> Self {
-        let mut verdict = Self::default();
-        verdict.add_failure(kind, format!("hookcage could not check this: {cause}"));
-        verdict
+        Self::failure(kind, &format!("hookcage could not check this: {cause}"))
     }
 
     /// Adds a policy's findings, each once. A reason may quote the call, so credentials are taken out.
@@ -73,23 +79,34 @@ impl Verdict {
     }
 
     /// A failure denies before a tool runs. On other events it only tells the user.
-    pub fn add_failure(&mut self, kind: EventKind, message: String) {
-        let reason = terminal::lines(&message).replace('\n', "\n  ");
+    pub fn failure(kind: EventKind, message: &str) -> Self {
+        let reason = terminal::lines(message).replace('\n', "\n  ");
         if kind == EventKind::PreTool {
-            self.objections.push(Objection {
-                id: format!("{HOST}/failure"),
-                severity: Decision::Deny,
-                reason,
-            });
+            let id = format!("{HOST}/failure");
+            Self {
+                objections: vec![Objection { id, severity: Decision::Deny, reason }],
+                ..Self::default()
+            }
         } else {
-            self.notices.push(reason);
+            Self { notices: vec![reason], ..Self::default() }
         }
     }
 
-    /// Adds the verdict of another policy.
-    pub fn merge(&mut self, other: Verdict) {
+    /// Adds the verdict of another policy, less what a first hearing has already said.
+    pub fn merge(&mut self, mut other: Verdict) {
+        other.objections.retain(|objection| !self.objections.contains(objection));
+        other.notices.retain(|notice| !self.notices.contains(notice));
         self.objections.extend(other.objections);
         self.notices.extend(other.notices);
+        self.context.extend(other.context);
+        self.holds.extend(other.holds);
+        self.approvals.extend(other.approvals);
+    }
+
+    /// Why the call needs no prompt, if a policy says so and none asks or denies.
+    pub fn approval(&self) -> Option<String> {
+        (!self.approvals.is_empty() && self.decision() < Decision::Ask)
+            .then(|| self.approvals.join("\n"))
     }
 
     /// The same, as notices that stop nothing.

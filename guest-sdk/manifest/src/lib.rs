@@ -17,8 +17,20 @@ pub const CONVERSATION: &str = "conversation";
 /// The capability that shows a policy the git branch, the kube context and the like.
 pub const FACTS: &str = "facts";
 
-/// The capability that lets a policy change a tool's output.
+/// The capability that lets a policy change a tool's input or output.
 pub const REWRITE: &str = "rewrite";
+
+/// The capability that lets a policy add context for the model, and keep the agent working.
+pub const STEER: &str = "steer";
+
+/// The capability that lets a policy approve a call without the user's prompt.
+pub const ALLOW: &str = "allow";
+
+/// The capability that gives a policy a small store of its own.
+pub const STATE: &str = "state";
+
+/// Starts the capability that lets a policy run the user's command of that name.
+pub const RUN: &str = "run:";
 
 /// Starts the capability that lets a policy read the files that a glob matches.
 pub const READ: &str = "read:";

@@ -76,7 +76,7 @@ impl Named for ([&str; 2], Anchors<'_>) {
 /// | `**/fixtures/*` | from any folder |
 /// | `~/notes/**` | from home |
 /// | `/etc/**` | from `/` |
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[serde(try_from = "String")]
 pub struct Glob(String);
 

@@ -9,7 +9,9 @@ mod bindings {
 }
 
 pub use bindings::Policy;
-pub use bindings::hookcage::policy::facts::KubeContext;
+pub use bindings::hookcage::policy::commands::Outcome;
+pub use bindings::hookcage::policy::facts::{KubeContext, Load, Space, Time};
+pub use bindings::hookcage::policy::transcript::{Message, Role};
 pub use bindings::hookcage::policy::types::{
     Action, Delete, Event, EventKind, Extent, FileKind, Finding, Input, McpCall, Origin, Path,
     Permissions, Read, Run, Severity, TextId, Unknown, Unresolved, Word, Write, WriteMode,
@@ -26,20 +28,10 @@ impl std::fmt::Display for Run {
 /// The package that the contract's interfaces belong to.
 pub const PACKAGE: &str = "hookcage:policy";
 
-/// The interface that every policy exports.
-pub const GUARD: &str = "hookcage:policy/guard@0.1.0";
-
-/// The interface of types, which has no functions.
-pub const TYPES: &str = "hookcage:policy/types@0.1.0";
-
-/// The interface that hands over the large parts of the event.
-pub const PAYLOAD: &str = "hookcage:policy/payload@0.1.0";
-
-/// The interface of the `facts` capability.
-pub const FACTS: &str = "hookcage:policy/facts@0.1.0";
-
-/// The interface of the `read:GLOB` capability.
-pub const FILES: &str = "hookcage:policy/files@0.1.0";
-
-/// The interface of the `rewrite` capability.
-pub const REWRITE: &str = "hookcage:policy/rewrite@0.1.0";
+/// The name of one of the contract's interfaces, as a component imports or exports it.
+#[macro_export]
+macro_rules! interface {
+    ($name:literal) => {
+        concat!("hookcage:policy/", $name, "@0.1.0")
+    };
+}

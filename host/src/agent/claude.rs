@@ -2,11 +2,14 @@
 
 mod decode;
 mod encode;
+mod entries;
 mod events;
 mod register;
+mod transcript;
 mod validate;
 
 pub use decode::decode;
 pub use encode::encode;
+pub use entries::DEADLINE;
 pub use events::Moment;
-pub use register::{DEADLINE, Settings, is_registered_in};
+pub use register::{Settings, is_registered_in};

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::agent::claude;
 use crate::call::MAX_EVENT;
 use crate::home::Home;
-use crate::judge::{Judgement, judge};
+use crate::judge::{Judgement, Mode, judge};
 use crate::verdict::{Decision, Verdict};
 use crate::{files, terminal};
 
@@ -58,10 +58,11 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }
     };
     let (moment, call) = claude::decode(event, None).context("bad event")?;
-    let Judgement { verdict, actions } = judge(home, call).unwrap_or_else(|error| Judgement {
-        verdict: Verdict::host_failure(moment.kind, format!("{error:#}.")),
-        actions: Vec::new(),
-    });
+    let Judgement { verdict, actions } =
+        judge(home, call, Mode::Dry).unwrap_or_else(|error| Judgement {
+            verdict: Verdict::host_failure(moment.kind, format!("{error:#}.")),
+            actions: Vec::new(),
+        });
 
     let decision = verdict.decision();
     let actions: Vec<_> = actions.iter().map(describe).collect();
@@ -70,20 +71,28 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             .iter()
             .map(|[kind, target]| json!({"action": kind, "target": target}))
             .collect();
-        let Verdict { objections, notices, .. } = verdict;
-        terminal::json(
-            &json!({"verdict": decision, "findings": objections, "notices": notices, "actions": actions}),
-        )?;
+        terminal::json(&json!({
+            "verdict": decision,
+            "findings": verdict.objections,
+            "notices": verdict.notices,
+            "actions": actions,
+            "approval": verdict.approval(),
+            "context": verdict.context,
+            "holds": verdict.holds,
+            "input": verdict.input,
+        }))?;
     } else {
         let reasons = if decision == Decision::Pass {
             "Pass: no policy objects.".into()
         } else {
             verdict.reasons()
         };
-        reasons
-            .lines()
-            .chain(verdict.notices.iter().flat_map(|notice| notice.lines()))
-            .try_for_each(terminal::say)?;
+        let more = (verdict.approval().map(|why| format!("Approved: {why}")).into_iter())
+            .chain(verdict.holds.iter().map(|why| format!("Kept working: {why}")))
+            .chain(verdict.context.iter().map(|text| format!("For the model: {text}")));
+        for text in [reasons].into_iter().chain(more).chain(verdict.notices) {
+            text.lines().try_for_each(terminal::say)?;
+        }
         terminal::table(&Vec::from_iter(
             actions.into_iter().map(|[kind, target]| [String::new(), kind, target]),
         ))?;

@@ -11,7 +11,7 @@ use crate::agent::claude::{self, Moment};
 use crate::agent::{Agent, Reply};
 use crate::call::MAX_EVENT;
 use crate::home::Home;
-use crate::judge::judge;
+use crate::judge::{Mode, Standing, judge};
 use crate::verdict::Verdict;
 use crate::{failsafe, files};
 
@@ -83,7 +83,12 @@ fn decide(args: &Args, fallback: &mut Fallback) -> Result<Verdict> {
     #[cfg(debug_assertions)]
     fail_on_request();
     let home = args.home.as_deref().map_or_else(Home::from_env, Home::new)?;
-    Ok(judge(&home, call)?.verdict)
+    let stand = |standing: Standing| {
+        failsafe::prepare(args.deadline, move |cause| {
+            claude::encode(moment, &standing.after(cause))
+        });
+    };
+    Ok(judge(&home, call, Mode::Live(&stand))?.verdict)
 }
 
 /// What the reply to a failure of the host is made from.

@@ -5,55 +5,79 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::target::Target;
 use crate::agent::{Agent, claude};
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
-use crate::supply::Scope;
-use crate::terminal::say;
+use crate::site::Tier;
+use crate::supply::{Config, Scope};
+use crate::terminal::{self, say};
 
 /// Register hookcage with the agent, with the standard policies on
 #[derive(clap::Args)]
-#[command(after_help = "Example: hookcage init")]
+#[command(
+    after_help = "With --project it adds, for committing, an entry that tells teammates to set hookcage up. \
+    With --managed, as root, it guards every user in a way that their settings and their projects' cannot \
+    switch off.\n\nExample: hookcage init"
+)]
 pub struct Args {
     /// The agent to guard
     #[arg(long, value_enum, default_value_t)]
     agent: Agent,
+    #[command(flatten)]
+    target: Target,
 }
 
-pub fn run(Args { agent: Agent::Claude }: Args, home: &Home) -> Result<()> {
+pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<()> {
+    let site = target.new_site(home)?;
     let binary = stable_path()?;
     let binary =
         binary.to_str().with_context(|| format!("the binary's path {binary:?} is not UTF-8"))?;
     let sandbox = Sandbox::default();
-    let workshop = Workshop::enter(home, &sandbox)?;
-    workshop.forget_failures();
+    let workshop = Workshop::for_a_change(&site, &sandbox)?;
 
     // The agent also writes its settings, so they are read last, once the hook is known to work.
-    let mut scope = Scope::read(home)?;
-    if !home.config().exists() {
+    let mut scope = Scope::read(&site)?;
+    if !site.config().exists() {
+        if site.tier == Tier::System {
+            scope.config = Config::standard(&site.config())?;
+        }
         scope.save()?;
     }
-    let mut names = Vec::new();
-    for (_, step) in workshop.build()? {
+    for (_, step) in terminal::spinning("Compiling the policies", |_| workshop.build())?.steps {
         step.program.map_err(|cause| anyhow!("the policy `{}` is broken: {cause}", step.name))?;
-        names.push(step.name);
     }
-    let settings = claude::Settings::read(home)?;
-    let changed = settings.register(binary, home)?;
+    let settings = claude::Settings::read(&site)?;
+    let changed = settings.register(binary)?;
 
     let path = settings.path.display();
     ensure!(
         !settings.disables_hooks(),
         "hookcage is registered, but \"disableAllHooks\" in {path} switches it off; remove that setting"
     );
+    if site.tier == Tier::Project {
+        say(format!("{path} tells each teammate who has not set hookcage up how to."))?;
+        return say("Commit it and .hookcage/. Add policies with `hookcage add --project SOURCE`.");
+    }
     say(format!(
         "hookcage {} Claude Code, through {path}.",
         if changed { "now guards" } else { "already guards" }
     ))?;
+    let names = Vec::from_iter(scope.config.policies.into_keys());
     let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-    say(format!("Policies: {names}. They are set in {}.", home.config().display()))?;
-    say("A project's own Claude Code settings can switch off any hook of yours, this one too.")?;
+    say(format!("Policies: {names}. They are set in {}.", site.config().display()))?;
+    say(match site.tier {
+        Tier::System if settings.allows_other_hooks() => {
+            "\"allowManagedHooksOnly\" is off there, so a project's own hook can change a call after it is judged."
+        }
+        Tier::System => {
+            "Only managed hooks run now. This one also runs each user's and each project's policies."
+        }
+        _ => {
+            "A project's own Claude Code settings can switch off any hook of yours. Only `init --managed` withstands that."
+        }
+    })?;
     say("Try: hookcage check --write .env")
 }
 

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::target::Target;
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
@@ -14,14 +15,18 @@ use crate::terminal;
 pub struct Args {
     /// The policy's name, as `hookcage list` shows it
     name: String,
+    #[command(flatten)]
+    target: Target,
 }
 
-pub fn run(Args { name }: Args, home: &Home) -> Result<()> {
-    let name = name.trim_start_matches(standard::PREFIX);
+pub fn run(Args { name, target }: Args, home: &Home) -> Result<()> {
+    let (name, site) = (name.trim_start_matches(standard::PREFIX), target.site(home)?);
     let sandbox = Sandbox::default();
-    let workshop = Workshop::enter(home, &sandbox)?;
-    let mut scope = Scope::read(home)?;
-    scope.remove(name)?;
-    workshop.build()?;
-    terminal::say(format!("Removed {name}."))
+    let workshop = Workshop::for_a_change(&site, &sandbox)?;
+    let mut scope = Scope::read(&site)?;
+    let pin = scope.remove(name)?;
+    scope.save()?;
+    pin.iter().try_for_each(|pin| scope.discard(pin))?;
+    terminal::say(format!("Removed {name}."))?;
+    workshop.build().map(drop)
 }

@@ -1,66 +1,59 @@
 //! `hookcage sign`.
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use ssh_key::PrivateKey;
+use anyhow::Result;
 
+use crate::author::cargo;
+use crate::author::keys::{Key, OWN_KEY};
+use crate::files;
 use crate::home::Home;
-use crate::supply::{Module, Signature, fingerprint};
-use crate::{files, terminal};
-
-/// Where `ssh-keygen` puts keys, the best kind first.
-const USUAL_KEYS: [&str; 3] = [".ssh/id_ed25519", ".ssh/id_ecdsa", ".ssh/id_rsa"];
+use crate::supply::{Module, Signature, fingerprint, spelt};
+use crate::terminal::{self, quoted, say};
 
 /// Sign a module with an SSH key, into MODULE.sig
 #[derive(clap::Args)]
 #[command(after_help = "Example: hookcage sign frozen-migrations.wasm")]
 pub struct Args {
-    /// The module's file
-    module: PathBuf,
-    /// An OpenSSH private key [default: the first of ~/.ssh/id_ed25519, id_ecdsa and id_rsa]
+    /// The module's file [default: the one in this crate]
+    module: Option<PathBuf>,
+    /// An OpenSSH private key, or the .pub of one in ssh-agent [default: a key in ~/.ssh, or else
+    /// ssh-agent's first]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
+    /// Make a key if there is none, and do not ask
+    #[arg(long, short)]
+    yes: bool,
 }
 
-pub fn run(Args { module: path, key }: Args, home: &Home) -> Result<()> {
+pub fn run(Args { module, key, yes }: Args, home: &Home) -> Result<()> {
+    let path = cargo::module_file(module)?;
     let module = Module::read(&path)?;
-    let usual = || USUAL_KEYS.iter().map(|key| home.join(key)).find(|key| key.exists());
-    let key_path = key
-        .or_else(usual)
-        .context("there is no SSH key in ~/.ssh. Name one with `--key FILE`, or make one with `ssh-keygen -t ed25519`")?;
-    let signature = Signature::sign(module.bytes(), &read_key(&key_path)?).with_context(|| {
-        format!(
-            "cannot sign with {}; try `ssh-keygen -Y sign -n hookcage -f KEY MODULE`",
-            key_path.display()
-        )
-    })?;
-    signature.write(&path)?;
-    terminal::say(format!(
-        "Wrote {}, signed by {}.",
-        Signature::path(&path).display(),
-        fingerprint(signature.signer())
-    ))?;
-    terminal::say(format!(
-        "Install it with: hookcage add {} --signer {}.pub",
-        path.display(),
-        key_path.display()
+    let key = match key.map(Key::File).or_else(|| Key::usual(home)) {
+        Some(key) => key,
+        None => {
+            if !yes {
+                terminal::confirm(
+                    &format!("You have no SSH key. Make one for signing, in ~/{OWN_KEY}?"),
+                    "there is no SSH key in ~/.ssh or ssh-agent. Pass `--yes` to make one, or name one with `--key FILE`",
+                )?;
+            }
+            let key = Key::make(home.join(OWN_KEY))?;
+            say(format!(
+                "Made ~/{OWN_KEY}. Back it up: an update that another key signs needs each user's consent."
+            ))?;
+            key
+        }
+    };
+    let (signature, file) = (key.sign(module.bytes())?, Signature::path(&path));
+    files::write(&file, signature.armoured()?.as_bytes())?;
+    say(format!("Wrote {}, signed by {}.", file.display(), fingerprint(signature.signer())))?;
+    let public = key
+        .public_file()
+        .map_or_else(|| spelt(signature.signer()), |file| Ok(file.display().to_string()))?;
+    say(format!(
+        "Install it with: hookcage add {} --signer {}",
+        quoted(&path.to_string_lossy()),
+        quoted(&public)
     ))
-}
-
-fn read_key(path: &Path) -> Result<PrivateKey> {
-    let shown = path.display();
-    let key = PrivateKey::from_openssh(files::tidy_armour(&files::require_text(path)?))
-        .map_err(|error| anyhow!("{shown} is not an OpenSSH private key: {error}"))?;
-    if !key.is_encrypted() {
-        return Ok(key);
-    }
-    ensure!(
-        io::stderr().is_terminal(),
-        "{shown} needs its passphrase, and there is no terminal to ask on"
-    );
-    let passphrase =
-        dialoguer::Password::new().with_prompt(format!("Passphrase for {shown}")).interact()?;
-    key.decrypt(passphrase).map_err(|_| anyhow!("that is not the passphrase of {shown}"))
 }

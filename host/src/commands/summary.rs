@@ -5,7 +5,7 @@ use hookcage_manifest::Manifest;
 use serde::Serialize;
 use ssh_key::public::KeyData;
 
-use crate::supply::{Module, Signers, fingerprint};
+use crate::supply::{Import, Module, Signers, fingerprint};
 use crate::terminal;
 
 /// Who vouches for a module.
@@ -25,11 +25,12 @@ pub enum Vouched {
 }
 
 impl Vouched {
-    pub fn signed(key: &KeyData, signers: &Signers) -> Self {
-        Self::Signed {
+    /// A module with no signer is a standard one.
+    pub fn by(signer: Option<&KeyData>, signers: &Signers) -> Self {
+        signer.map_or(Self::Standard, |key| Self::Signed {
             fingerprint: fingerprint(key),
             trusted_as: signers.name_of(key).map(Into::into),
-        }
+        })
     }
 }
 
@@ -45,13 +46,35 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn new(module: &'a Module, signature: Vouched) -> Self {
-        let Module { manifest, sha256, links, .. } = module;
-        Self { manifest, sha256, size: module.bytes().len(), imports_wasi: links.wasi, signature }
+        let Module { manifest, sha256, imports, .. } = module;
+        let imports_wasi = imports.contains(&Import::Wasi);
+        Self { manifest, sha256, size: module.bytes().len(), imports_wasi, signature }
     }
 
     pub fn print(&self) -> Result<()> {
-        let Manifest { name, version, description, rules, settings, wants, capabilities, .. } =
-            self.manifest;
+        terminal::say(self.title())?;
+        terminal::table(&Vec::from_iter(
+            self.rows()?.into_iter().map(|[label, text]| [String::new(), label, text]),
+        ))
+    }
+
+    /// Prints only the rows that differ from those of `old`.
+    pub fn print_changes(&self, old: &Self) -> Result<()> {
+        let (before, after) = (old.rows()?, self.rows()?);
+        let only = |mark: &str, rows: &[[String; 2]], others: &[[String; 2]]| {
+            let own = rows.iter().filter(|row| !others.contains(row)).cloned();
+            Vec::from_iter(own.map(|[label, text]| [mark.into(), label, text]))
+        };
+        terminal::say(format!("{} -> {}", old.title(), self.title()))?;
+        terminal::table(&[only("-", &before, &after), only("+", &after, &before)].concat())
+    }
+
+    fn title(&self) -> String {
+        format!("{} {}", self.manifest.name, self.manifest.version)
+    }
+
+    fn rows(&self) -> Result<Vec<[String; 2]>> {
+        let Manifest { description, rules, settings, wants, capabilities, .. } = self.manifest;
         let signer = match &self.signature {
             Vouched::Standard => "none needed: it is part of hookcage".into(),
             Vouched::Signed { fingerprint, trusted_as: Some(name) } => {
@@ -80,10 +103,7 @@ impl<'a> Summary<'a> {
             settings.iter().map(|key| ("setting", format!("{}: {}", key.id, key.description)));
         let rows =
             rows.into_iter().chain(rules).chain(settings).filter(|(_, text)| !text.is_empty());
-        terminal::say(format!("{name} {version}"))?;
-        terminal::table(&Vec::from_iter(
-            rows.map(|(label, text)| [String::new(), label.into(), text]),
-        ))
+        Ok(rows.map(|(label, text)| [label.into(), text]).collect())
     }
 }
 

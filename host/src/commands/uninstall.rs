@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::target::Target;
 use crate::agent::{Agent, claude};
 use crate::home::Home;
 use crate::terminal::say;
@@ -13,17 +14,20 @@ pub struct Args {
     /// The agent to stop guarding
     #[arg(long, value_enum, default_value_t)]
     agent: Agent,
+    #[command(flatten)]
+    target: Target,
 }
 
-pub fn run(Args { agent: Agent::Claude }: Args, home: &Home) -> Result<()> {
-    let settings = claude::Settings::read(home)?;
+pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<()> {
+    let site = target.site(home)?;
+    let settings = claude::Settings::read(&site)?;
     let path = settings.path.display();
     if !settings.unregister()? {
         return say(format!("hookcage is not registered in {path}."));
     }
     say(format!("Took hookcage out of {path}."))?;
     say(format!(
-        "Your policies are still set in {}, for the next `hookcage init`.",
-        home.config().display()
+        "The policies are still set in {}, and apply wherever hookcage runs.",
+        site.config().display()
     ))
 }

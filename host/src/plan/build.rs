@@ -1,161 +1,162 @@
-//! Makes the plan: verifies, compiles and checks each policy.
+//! Makes the plan: verifies, admits, compiles and checks each policy.
 
-use std::fs::File;
+use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
-use hookcage_manifest::{CONVERSATION, EventKind, READ, REWRITE, Wants};
+use anyhow::{Result, anyhow};
+use hookcage_manifest::{CONVERSATION, EventKind, REWRITE, Wants};
 
-use super::{Entry, FILE, Setup, Sources, Step, Stored, binary_stamp};
-use crate::cache::Cache;
-use crate::home::Home;
-use crate::sandbox::{self, CompileError, Program, Sandbox};
-use crate::supply::{Instance, Scope, VerifiedModule, hint};
+use super::{Built, Entry, Off, Setup, Sources, Step, Stored, Workshop, binary_stamp};
+use crate::sandbox::{self, Program};
+use crate::site::Tier;
+use crate::supply::{
+    Admission, Instance, Oversight, Request, Scope, VerifiedModule, check_grants, commands_in,
+    globs_in, hint,
+};
 
-/// Ends the name of the record of why a module does not compile.
-const FAILED: &str = "-failed";
-
-/// The right to change the user's files and the cache. One process has it at a time.
-pub struct Workshop<'a> {
-    home: &'a Home,
-    sandbox: &'a Sandbox,
-    engine: u64,
-    /// `None` where the data folder cannot be written. Then everything is compiled in memory.
-    cache: Option<Cache>,
-    _exclusive: Option<File>,
+enum Outcome {
+    On(Box<Entry>, Program),
+    Off(String),
 }
 
-impl<'a> Workshop<'a> {
-    pub fn enter(home: &'a Home, sandbox: &'a Sandbox) -> Result<Self> {
-        let exclusive = home.exclusive().ok();
-        let cache = exclusive.as_ref().and_then(|_| Cache::create(home));
-        Ok(Self { home, sandbox, engine: sandbox::engine_id()?, cache, _exclusive: exclusive })
-    }
-
+impl Workshop<'_> {
     /// Makes the plan, and caches it if every policy is sound.
-    pub fn build(&self) -> Result<Vec<(Option<Wants>, Step)>> {
-        let (binary, mut sources) = (binary_stamp(), Sources::default());
-        sources.stamp(Scope::sources(self.home));
-        let scope = Scope::read(self.home)?;
-        sources.stamp(scope.module_sources());
-        let (mut entries, mut steps) = (Vec::new(), Vec::new());
+    pub fn build(&self) -> Result<Built> {
+        let site = self.site;
+        let (sources, entries, off) = Default::default();
+        let mut plan = Stored { binary: binary_stamp(), sources, entries, off };
+        // The store's own stamp tells when a module is deleted or replaced.
+        plan.sources.stamp(Scope::sources(site).into_iter().chain([site.store()]));
+        plan.sources.stamp(site.root().into_iter().flat_map(|_| Oversight::sources(&site.home)));
+        let oversight = site.root().map(|root| Oversight::read(&site.home, root)).transpose()?;
+        if oversight.as_ref().is_some_and(Oversight::ignores) {
+            self.keep(Some(&plan))?;
+            return Ok(Built { is_ignored: true, ..Built::default() });
+        }
+        let scope = Scope::read(site)?;
+        scope.check_count()?;
+
+        let mut steps = Vec::new();
         for (name, instance) in &scope.config.policies {
             let setup = Setup {
                 settings: serde_json::to_string(&instance.settings)?,
-                readable: Vec::new(),
-                rewrites: instance.grant.iter().any(|grant| grant == REWRITE),
+                rewrites: self.is_granted(instance, REWRITE),
                 tuning: instance.tuning(),
+                ..Setup::default()
             };
-            let (wants, setup, program) = match self.entry(&scope, name, instance, &setup) {
-                Ok((entry, program)) => {
-                    let Entry { wants, setup, .. } = entries.push_mut(entry);
+            let (wants, setup, program) = match self.entry(&scope, oversight.as_ref(), name, &setup)
+            {
+                Ok(Outcome::On(entry, program)) => {
+                    let Entry { wants, setup, .. } = plan.entries.push_mut(*entry);
                     (Some(wants.clone()), setup.clone(), Ok(program))
                 }
-                Err(error) => (wants_when_broken(instance), setup, Err(format!("{error:#}"))),
+                Ok(Outcome::Off(why)) => {
+                    plan.off.push(Off { name: name.clone(), why });
+                    continue;
+                }
+                Err(error) => (self.wants_when_broken(instance), setup, Err(format!("{error:#}"))),
             };
             steps.push((wants, Step { name: name.clone(), setup, program }));
         }
-        if let Some(cache) = &self.cache {
-            cache.forget(FILE);
-            if entries.len() == steps.len() {
-                cache.remove_where(|name| entries.iter().all(|entry| entry.code != name));
-                // Without it the next call is only slower.
-                let _ =
-                    cache.put(FILE, &postcard::to_stdvec(&Stored { binary, sources, entries })?);
-            }
-        }
-        Ok(steps)
+        self.keep((plan.entries.len() == steps.len()).then_some(&plan))?;
+        Ok(Built { steps, off: plan.off, is_ignored: false })
     }
 
     fn entry(
         &self,
         scope: &Scope,
+        oversight: Option<&Oversight>,
         name: &str,
-        instance: &Instance,
         setup: &Setup,
-    ) -> Result<(Entry, Program)> {
-        let reinstall = |error| {
-            anyhow!(
-                "{error:#}. The user can install it again with `hookcage add`, or run `hookcage remove {name}`"
-            )
+    ) -> Result<Outcome> {
+        let (instance, tier) = (&scope.config.policies[name], self.site.tier);
+        let reinstall = |error: anyhow::Error| match (tier, tier.flag()) {
+            (Tier::Project, _) => error,
+            (_, flag) => anyhow!(
+                "{error:#}. The user can restore it with `hookcage sync{flag}`, install it again with \
+                 `hookcage add{flag}`, or run `hookcage remove {name}{flag}`"
+            ),
         };
+        let mut stored = Sources::default();
+        if let Some(pin) = scope.pin(name) {
+            stored.stamp(pin.files_in(self.site)?);
+        }
         let module = scope.module(name, instance).map_err(reinstall)?;
-        let program = self.program(&module).map_err(reinstall)?;
-        scope.config.check_rules(name, &module.manifest)?;
-        check_settings(&program, &setup.settings, |cause| {
-            let place = scope
-                .config
-                .place_of(name, &["settings", hint::culprit(cause).unwrap_or_default()]);
-            format!("The user can fix [policies.{name}.settings] in {place}")
-        })?;
+        let capabilities = &module.manifest.capabilities;
+        let admission = match oversight {
+            Some(oversight) => {
+                oversight.admit(scope, name, &Request::of(scope, instance, &module)?)?
+            }
+            None => {
+                check_grants(capabilities, &instance.grant).map_err(reinstall)?;
+                let command = |name: &str| Ok((name.into(), scope.config.command(name)?));
+                Admission::On(
+                    commands_in(capabilities).map(command).collect::<Result<BTreeMap<_, _>>>()?,
+                )
+            }
+        };
+        let check = || {
+            let (code, program) = self.program(&module).map_err(reinstall)?;
+            scope.config.check_rules(name, &module.manifest)?;
+            self.check_settings(&program, &setup.settings, |cause| {
+                let key = hint::culprit(cause).unwrap_or_default();
+                let place = scope.config.place_of(name, &["settings", key]);
+                format!("The user can fix [policies.{name}.settings] in {place}")
+            })?;
+            anyhow::Ok((code, program))
+        };
+        let commands = match admission {
+            Admission::On(commands) => commands,
+            // A command also checks what is off, so that a fault shows before the user switches it on.
+            Admission::Off(why) if !self.is_hurried() => return check().map(|_| Outcome::Off(why)),
+            Admission::Off(why) => return Ok(Outcome::Off(why)),
+        };
+        let (code, program) = check()?;
         // All that it asks for is granted, and a wider grant gives it no more.
-        let globs = module.manifest.capabilities.iter().filter_map(|name| name.strip_prefix(READ));
-        let readable = globs.filter_map(|glob| String::from(glob).try_into().ok()).collect();
+        let (readable, has_capabilities) = (globs_in(capabilities), !capabilities.is_empty());
         let entry = Entry {
             name: name.into(),
-            setup: Setup { readable, ..setup.clone() },
+            setup: Setup { code, readable, commands, has_capabilities, ..setup.clone() },
             wants: module.manifest.wants.clone(),
-            links: module.links,
-            code: self.code_name(&module),
+            imports: module.imports.clone(),
+            stored,
         };
-        Ok((entry, program))
+        Ok(Outcome::On(Box::new(entry), program))
     }
 
-    /// Has the modules that failed to compile tried again.
-    pub fn forget_failures(&self) {
-        if let Some(cache) = &self.cache {
-            cache.remove_where(|name| name.ends_with(FAILED));
-        }
-    }
-
-    /// Shows that a module compiles and takes these settings.
-    pub fn try_out(&self, module: &VerifiedModule, instance: &Instance) -> Result<()> {
-        check_settings(&self.program(module)?, &serde_json::to_string(&instance.settings)?, |_| {
-            "Give settings with `--set KEY=VALUE`".into()
+    /// Shows that a module compiles and takes the settings of the policy `name`.
+    pub fn try_out(&self, scope: &Scope, name: &str, module: &VerifiedModule) -> Result<()> {
+        let settings = serde_json::to_string(&scope.config.policies[name].settings)?;
+        scope.config.check_rules(name, &module.manifest)?;
+        self.check_settings(&self.program(module)?.1, &settings, |_| {
+            format!(
+                "Give settings with `add --set KEY=VALUE`, or in {}",
+                self.site.config().display()
+            )
         })
     }
 
-    /// Loads a module's code, which is compiled at most once.
-    fn program(&self, module: &VerifiedModule) -> Result<Program> {
-        let code = self.code_name(module);
-        let failure = format!("{code}{FAILED}");
-        if let Some(cache) = &self.cache {
-            if let Some(program) =
-                cache.get(&code).and_then(|code| self.sandbox.map(&code, module.links).ok())
-            {
-                return Ok(program);
-            }
-            if let Some(cause) = cache.read(&failure) {
-                bail!(CompileError::Module(String::from_utf8_lossy(&cause).into()));
-            }
-        }
-        let compiled = sandbox::compile(module);
-        if let Some(cache) = &self.cache {
-            // Without it the next call is only slower.
-            let _ = match &compiled {
-                Ok(compiled) => cache.put(&code, compiled.bytes()),
-                Err(CompileError::Module(cause)) => cache.put(&failure, cause.as_bytes()),
-                Err(CompileError::Machine(_)) => Ok(()),
-            };
-        }
-        self.sandbox.load(&compiled?, module.links)
+    fn check_settings(
+        &self,
+        program: &Program,
+        settings: &str,
+        fix: impl Fn(&str) -> String,
+    ) -> Result<()> {
+        // A project's settings buy it no more fuel.
+        let most_fuel = self.site.root().map(|_| sandbox::fuel_for(0));
+        program.check_settings(settings, most_fuel).result?.map_err(|cause| {
+            let cause = crate::terminal::one_line(&crate::terminal::shortened(&cause, 1000));
+            anyhow!("it refuses its settings: {}. {}", hint::with_nearest(&cause), fix(&cause))
+        })
     }
 
-    fn code_name(&self, module: &VerifiedModule) -> String {
-        format!("{}-{:016x}", module.sha256, self.engine)
+    /// A broken policy's manifest cannot be trusted, so it fails on all that it may have been shown.
+    /// One that only sees tools is also reported where the user is sure to be looking.
+    fn wants_when_broken(&self, instance: &Instance) -> Option<Wants> {
+        let events = vec![EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
+        (!self.is_granted(instance, CONVERSATION)).then(|| Wants { events, ..Wants::default() })
     }
-}
 
-/// A broken policy's manifest cannot be trusted, so it fails on all that it may have been shown. One
-/// that only sees tools is also reported where the user is sure to be looking.
-fn wants_when_broken(instance: &Instance) -> Option<Wants> {
-    let events = vec![EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
-    let sees_all = instance.grant.iter().any(|name| name == CONVERSATION);
-    (!sees_all).then(|| Wants { events, ..Wants::default() })
-}
-
-fn check_settings(program: &Program, settings: &str, fix: impl Fn(&str) -> String) -> Result<()> {
-    program.check_settings(settings)?.map_err(|cause| {
-        let cause = crate::terminal::one_line(&cause);
-        anyhow!("it refuses its settings: {}. {}", hint::with_nearest(&cause), fix(&cause))
-    })
+    fn is_granted(&self, instance: &Instance, capability: &str) -> bool {
+        self.site.tier != Tier::Project && instance.grant.iter().any(|name| name == capability)
+    }
 }

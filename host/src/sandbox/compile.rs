@@ -15,19 +15,21 @@ use crate::supply::VerifiedModule;
 /// The hidden subcommand that the child runs.
 pub const COMPILE_COMMAND: &str = "__compile";
 
-/// The child's processor time. It is under the hook's deadline, so that a failure gets remembered.
-const CPU_SECONDS: u64 = 20;
+/// The child's usual processor time. It is under the hook's deadline, so that a failure gets remembered.
+pub const CPU_SECONDS: u64 = 20;
 
 /// The child's address space.
 const MEMORY: u64 = 4 << 30;
 
-const CAPS: &[(Resource, u64)] = &[
-    (Resource::Cpu, CPU_SECONDS),
-    (Resource::Core, 0),
-    // macOS refuses a limit on address space.
-    #[cfg(target_os = "linux")]
-    (Resource::As, MEMORY),
-];
+fn caps(cpu_seconds: u64) -> Vec<(Resource, u64)> {
+    vec![
+        (Resource::Cpu, cpu_seconds),
+        (Resource::Core, 0),
+        // macOS refuses a limit on address space.
+        #[cfg(target_os = "linux")]
+        (Resource::As, MEMORY),
+    ]
+}
 
 /// Native code from [`compile`].
 pub struct Compiled(Vec<u8>);
@@ -58,9 +60,9 @@ pub fn engine_id() -> Result<u64> {
     Ok(hasher.finish())
 }
 
-pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
+pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, CompileError> {
     let mut child = Command::new(std::env::current_exe()?)
-        .arg(COMPILE_COMMAND)
+        .args([COMPILE_COMMAND, &cpu_seconds.to_string()])
         .env_clear()
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -74,12 +76,14 @@ pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
     let cause = match (output.status.code(), output.status.signal()) {
         (Some(0), _) => return Ok(Compiled(output.stdout)),
         (None, _)
-            if CAPS.iter().any(|&(resource, cap)| inherited_below(resource, cap).is_some()) =>
+            if caps(cpu_seconds)
+                .iter()
+                .any(|&(resource, cap)| inherited_below(resource, cap).is_some()) =>
         {
             return Err(io::Error::other("it was stopped by a `ulimit` of this process").into());
         }
         (Some(_), _) => stderr.trim().trim_start_matches("hookcage: ").into(),
-        (_, Some(libc::SIGXCPU)) => format!("it needs more than {CPU_SECONDS} s of processor time"),
+        (_, Some(libc::SIGXCPU)) => format!("it needs more than {cpu_seconds} s of processor time"),
         (_, Some(libc::SIGABRT)) => {
             format!("it crashes the compiler, or needs more than {} GiB", MEMORY >> 30)
         }
@@ -89,8 +93,8 @@ pub fn compile(module: &VerifiedModule) -> Result<Compiled, CompileError> {
 }
 
 /// The child's side: a module on standard input, its code on standard output.
-pub fn compile_from_stdin() -> Result<()> {
-    for &(resource, cap) in CAPS {
+pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
+    for (resource, cap) in caps(cpu_seconds) {
         let current = Some(inherited_below(resource, cap).unwrap_or(cap));
         setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;
     }

@@ -6,7 +6,6 @@ use hookcage_contract::{Action, Event, Path, Unknown};
 use wasmtime::{AsContext, CallHook, ResourceLimiter, Store, Trap};
 
 use super::Guest;
-use crate::supply::Links;
 
 /// Fuel for any call. One unit is about one WebAssembly instruction.
 const BASE_FUEL: u64 = 100_000_000;
@@ -30,7 +29,7 @@ const MEMORY_PER_BYTE: usize = 4;
 pub const STACK: usize = 512 << 10;
 
 /// Bytes that a policy may hand to the host at once, its result included.
-const MAX_TRANSFER: usize = 1 << 20;
+pub const MAX_TRANSFER: usize = 1 << 20;
 
 /// The same for a component that imports WASI, whose functions cannot be charged by size.
 pub const MAX_WASI_TRANSFER: usize = 64 << 10;
@@ -57,6 +56,8 @@ pub enum Fault {
     BadRule(String),
     #[error("it crashed ({0})")]
     Trap(Trap),
+    #[error("it crashed ({0})")]
+    Panic(String),
     #[error("it broke the sandbox's rules: {0:#}")]
     Other(wasmtime::Error),
 }
@@ -84,15 +85,20 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn new(input_bytes: usize, links: Links) -> Self {
+    pub fn new(input_bytes: usize, has_wasi: bool, most_fuel: Option<u64>) -> Self {
         Self {
-            fuel: BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64,
-            host_call_fuel: if links.wasi { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
+            fuel: fuel_for(input_bytes).min(most_fuel.unwrap_or(u64::MAX)),
+            host_call_fuel: if has_wasi { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
             host_fuel_used: 0,
-            transfer: if links.wasi { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
+            transfer: if has_wasi { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
             memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
             memory_used: 0,
         }
+    }
+
+    /// The guest's fuel and the host's, together.
+    pub fn used(&self, fuel_left: u64) -> u64 {
+        (self.fuel - fuel_left + self.host_fuel_used).min(self.fuel)
     }
 
     /// Counts the host's work against the fuel that the guest has left. It is a tally of its own,
@@ -153,6 +159,11 @@ impl ResourceLimiter for Limits {
     fn tables(&self) -> usize {
         MAX_TABLES
     }
+}
+
+/// The fuel of one run.
+pub fn fuel_for(input_bytes: usize) -> u64 {
+    BASE_FUEL + FUEL_PER_BYTE * input_bytes as u64
 }
 
 /// Puts a store under its guest's limits.

@@ -1,12 +1,15 @@
 //! The contract's `payload` interface: the large parts of the event, on demand.
 
+use std::time::Instant;
+
 use hookcage_actions::Text;
-use hookcage_contract::{PAYLOAD, Path, TextId};
+use hookcage_contract::{Path, TextId, interface};
 use wasmtime::component::Linker;
 use wasmtime::{StoreContextMut, bail};
 
 use super::Guest;
-use crate::home::Home;
+use crate::state::Session;
+use crate::transcript::Transcript;
 
 #[derive(Default)]
 pub struct Payload {
@@ -18,11 +21,21 @@ pub struct Payload {
     pub places: Option<Places>,
 }
 
-/// Where the event takes place.
+/// Where and when the event takes place.
 pub struct Places {
-    pub user: Home,
+    pub session: Session,
     pub home: Path,
     pub project: Option<Path>,
+    pub transcript: Option<Transcript>,
+    /// When named commands are stopped.
+    pub until: Instant,
+}
+
+impl Places {
+    /// The project's root, with its links resolved.
+    pub fn root(&self) -> Option<&std::path::Path> {
+        self.project.as_ref().map(|project| project.resolved.as_ref())
+    }
 }
 
 impl Payload {
@@ -40,7 +53,7 @@ impl Payload {
 }
 
 pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let mut interface = linker.instance(PAYLOAD)?;
+    let mut interface = linker.instance(interface!("payload"))?;
     interface.func_wrap("json", |store, ()| {
         let json = store.data().payload.json.clone();
         hand_over(store, json)

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_manifest::Manifest;
+use hookcage_matching::Glob;
 use serde::Deserialize;
 use toml_edit::{Array, Document, DocumentMut, Item, RawString, Table, TableLike, Value};
 
 use super::{VerifiedModule, hint, standard, toml};
-use crate::files;
+use crate::home::Home;
+use crate::named::{Command, Definition};
 use crate::tuning::{Exception, Level, Tuning};
 use crate::verdict::HOST;
 
@@ -19,9 +21,9 @@ const VERSION: u32 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Instance {
-    /// `std:NAME`, or the absolute path that the module was added from.
+    /// Where it was added from.
     pub source: String,
-    /// The capabilities that the user has granted.
+    /// The capabilities that the user has granted. In a project's config it means nothing.
     #[serde(default)]
     pub grant: Vec<String>,
     #[serde(default)]
@@ -47,20 +49,40 @@ struct Contents {
     _version: u32,
     #[serde(default)]
     policies: BTreeMap<String, Instance>,
+    #[serde(default)]
+    commands: BTreeMap<String, Definition>,
+    #[serde(default)]
+    projects: Projects,
+}
+
+/// What the user or the system asks of all projects. In a project's config it means nothing.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Projects {
+    pub require_known_signers: bool,
+    pub ignore: Vec<Glob>,
 }
 
 /// The config and its text. Edits keep the user's comments and layout.
 pub struct Config {
     path: PathBuf,
-    text: String,
+    pub text: String,
     /// They run in this order.
     pub policies: BTreeMap<String, Instance>,
+    pub commands: BTreeMap<String, Definition>,
+    pub projects: Projects,
 }
 
 impl Config {
     pub fn parse(path: &Path, text: String) -> Result<Self> {
-        let Contents { policies, .. } = toml::parse(path, &text, VERSION)?;
-        let config = Self { path: path.into(), text, policies };
+        let Contents { policies, commands, projects, .. } = toml::parse(path, &text, VERSION)?;
+        let config = Self { path: path.into(), text, policies, commands, projects };
+        for (name, definition) in &config.commands {
+            let place = || format!("{}: the command `{name}`", config.place(&["commands", name]));
+            check_name(name)
+                .and_then(|()| definition.check(&config.commands))
+                .with_context(place)?;
+        }
         for (name, instance) in &config.policies {
             check_name(name).with_context(|| path.display().to_string())?;
             if let Some(index) =
@@ -101,10 +123,14 @@ impl Config {
 
     /// The file, and the line of the last of these keys or indices below a policy that is in it.
     pub fn place_of(&self, name: &str, keys: &[&str]) -> String {
+        self.place(&[&["policies", name], keys].concat())
+    }
+
+    fn place(&self, keys: &[&str]) -> String {
         let document = Document::parse(&self.text).ok();
         let mut item = document.as_ref().map(Document::as_item);
         let mut offset = 0;
-        for key in ["policies", name].iter().chain(keys) {
+        for key in keys {
             item = item
                 .and_then(|item| item.get(key).or_else(|| item.get(key.parse::<usize>().ok()?)));
             offset = item.and_then(Item::span).map_or(offset, |span| span.start);
@@ -112,9 +138,63 @@ impl Config {
         format!("{} line {}", self.path.display(), toml::line_at(&self.text, offset))
     }
 
+    /// A command, with the commands that give its secrets.
+    pub fn command(&self, name: &str) -> Result<Command> {
+        Command::resolve(name, |name| {
+            let definition = self.definition(name)?;
+            ensure!(
+                definition.is_settled(),
+                "{}: the program of the command `{name}` needs its whole path, since a project can set `PATH`",
+                self.place(&["commands", name, "run"])
+            );
+            Ok(definition.clone())
+        })
+    }
+
+    /// A command's name and definition, and those of the commands that give its secrets.
+    pub fn definitions(&self, name: &str) -> Result<Vec<(String, Definition)>> {
+        let sources = self.definition(name)?.secrets.values().map(String::as_str);
+        [name]
+            .into_iter()
+            .chain(sources)
+            .map(|name| Ok((name.into(), self.definition(name)?.clone())))
+            .collect()
+    }
+
+    fn definition(&self, name: &str) -> Result<&Definition> {
+        self.commands.get(name).with_context(|| {
+            format!(
+                "it runs the command `{name}`, which {} does not define; add `[commands.{name}]` \
+                 with `run = [\"PROGRAM\", \"ARGUMENT\"]`",
+                self.path.display()
+            )
+        })
+    }
+
+    /// Gives a command, and those that give its secrets, the programs that this process finds.
+    pub fn settle_command(&mut self, name: &str, home: &Home) -> Result<()> {
+        for (name, definition) in self.definitions(name)? {
+            let program = definition
+                .settled_program(home)
+                .with_context(|| format!("the command `{name}`"))?;
+            self.edit(|document| {
+                let run = document["commands"][&name]["run"].as_array_mut();
+                if let Some(run) = run.filter(|_| !definition.is_settled()) {
+                    run.replace(0, program);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn empty(path: &Path) -> Result<Self> {
+        Self::parse(path, format!("version = {VERSION}\n"))
+    }
+
     /// What a user who has no config gets.
     pub fn standard(path: &Path) -> Result<Self> {
-        let mut config = Self::parse(path, format!("version = {VERSION}\n"))?;
+        let mut config = Self::empty(path)?;
         for policy in &standard::ALL {
             let grant = &VerifiedModule::standard(policy)?.manifest.capabilities;
             config.set(policy.name, &format!("{}{}", standard::PREFIX, policy.name), grant, &[])?;
@@ -176,10 +256,6 @@ impl Config {
         })
     }
 
-    pub fn save(&self) -> Result<()> {
-        files::write(&self.path, self.text.as_bytes())
-    }
-
     fn edit(&mut self, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
         let mut document: DocumentMut = self.text.replace("\r\n", "\n").parse()?;
         change(&mut document)?;
@@ -194,7 +270,7 @@ impl Config {
 }
 
 fn check_name(name: &str) -> Result<()> {
-    ensure!(name != HOST, "a policy cannot be named `{HOST}`");
+    ensure!(name != HOST, "it cannot be named `{HOST}`");
     hookcage_manifest::check_name(name).map_err(|cause| anyhow!(cause))
 }
 

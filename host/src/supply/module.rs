@@ -5,32 +5,23 @@ use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookcage_contract::{FACTS, FILES, GUARD, PACKAGE, PAYLOAD, REWRITE, TYPES};
+use hookcage_contract::{PACKAGE, interface};
 use hookcage_manifest::{Manifest, SECTION};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ssh_key::public::KeyData;
 use wasmparser::{ComponentTypeRef, Parser, Payload};
 
 use super::standard::Standard;
-use super::{Signature, fingerprint};
+use super::{Import, Signature, fingerprint};
 use crate::files;
 
 /// The largest module, in bytes.
-const MAX_MODULE: usize = 32 << 20;
+pub const MAX_MODULE: usize = 32 << 20;
 
 /// The largest manifest, in bytes.
 const MAX_MANIFEST: usize = 64 << 10;
 
-/// What a component imports. Each is linked only for those that do.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub struct Links {
-    pub payload: bool,
-    pub facts: bool,
-    pub files: bool,
-    pub rewrite: bool,
-    pub wasi: bool,
-}
+const GUARD: &str = interface!("guard");
 
 /// A component that is shaped like a policy. Nobody has vouched for it.
 pub struct Module {
@@ -38,7 +29,10 @@ pub struct Module {
     /// In hexadecimal.
     pub sha256: String,
     pub manifest: Manifest,
-    pub links: Links,
+    /// Each is linked only for the components that have it.
+    pub imports: Vec<Import>,
+    /// The names of the interfaces that it imports, and of those that it exports.
+    pub interfaces: [Vec<String>; 2],
 }
 
 impl Module {
@@ -59,13 +53,18 @@ impl Module {
         Self::parse(bytes.into(), sha256).with_context(|| format!("{shown} is not a usable policy"))
     }
 
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        let sha256 = digest(&bytes);
+        Self::parse(bytes.into(), sha256).context("it is not a usable policy")
+    }
+
     fn parse(bytes: Cow<'static, [u8]>, sha256: String) -> Result<Self> {
         ensure!(
             !Parser::is_core_wasm(&bytes),
-            "it is a core WebAssembly module; wrap it as a component with hookcage-componentize"
+            "it is a core WebAssembly module; `hookcage build` makes a component of a Rust crate"
         );
         ensure!(Parser::is_component(&bytes), "it is not WebAssembly");
-        let (mut manifests, mut exports, mut links) = (Vec::new(), Vec::new(), Links::default());
+        let (mut manifests, mut exports, mut imported) = (Vec::new(), Vec::new(), Vec::new());
         let mut depth = 0;
         for payload in Parser::new(0).parse_all(&bytes) {
             match payload.context("it is damaged")? {
@@ -83,24 +82,25 @@ impl Module {
                     for import in section {
                         let import = import?;
                         if !matches!(import.ty, ComponentTypeRef::Type(_)) {
-                            links.add(import.name.name)?;
+                            imported.push(import.name.name);
                         }
                     }
                 }
                 _ => {}
             }
         }
-        if !exports.contains(&GUARD) {
-            exports.into_iter().try_for_each(check_contract)?;
-            bail!("it does not export {GUARD}");
-        }
+        imported.iter().chain(&exports).copied().try_for_each(check_contract)?;
+        let imports = Import::all_of(&imported)?;
+        ensure!(exports.contains(&GUARD), "it does not export {GUARD}");
         let manifest = match manifests[..] {
             [] => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
             [json] => parse_manifest(json).context("its manifest is not valid")?,
             _ => bail!("it has more than one manifest"),
         };
-        links.check_requested(&manifest.capabilities)?;
-        Ok(Self { bytes, sha256, manifest, links })
+        imports.iter().try_for_each(|import| import.check_requested(&manifest.capabilities))?;
+        let interfaces =
+            [imported, exports].map(|names| names.into_iter().map(Into::into).collect());
+        Ok(Self { bytes, sha256, manifest, imports, interfaces })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -134,41 +134,6 @@ impl Deref for VerifiedModule {
 
     fn deref(&self) -> &Module {
         &self.0
-    }
-}
-
-impl Links {
-    /// The user grants what the manifest asks for, so an import must be among that.
-    fn check_requested(self, capabilities: &[String]) -> Result<()> {
-        use hookcage_manifest as manifest;
-        let needs = [
-            (self.facts, FACTS, manifest::FACTS),
-            (self.files, FILES, manifest::READ),
-            (self.rewrite, REWRITE, manifest::REWRITE),
-        ];
-        for (is_imported, interface, needed) in needs {
-            ensure!(
-                !is_imported || capabilities.iter().any(|name| name.starts_with(needed)),
-                "it imports `{interface}`, and its manifest does not ask for the capability `{needed}`"
-            );
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, import: &str) -> Result<()> {
-        match import {
-            TYPES => {}
-            PAYLOAD => self.payload = true,
-            FACTS => self.facts = true,
-            FILES => self.files = true,
-            REWRITE => self.rewrite = true,
-            _ if import.starts_with("wasi:") && import.contains("@0.2.") => self.wasi = true,
-            _ => {
-                check_contract(import)?;
-                bail!("it imports `{import}`, which hookcage grants to no policy");
-            }
-        }
-        Ok(())
     }
 }
 

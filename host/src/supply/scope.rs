@@ -1,119 +1,137 @@
-//! The user's config, lock, signers and store, taken together.
+//! One scope's config, lock, signers and store, taken together.
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use hookcage_manifest::{CONVERSATION, FACTS, READ, REWRITE};
-use hookcage_matching::Glob;
 
-use super::config::Config;
 use super::lock::{Lock, Locked};
-use super::{Instance, Module, Pin, Signature, Signers, VerifiedModule, fingerprint, standard};
-use crate::files;
-use crate::home::Home;
+use super::{
+    Candidate, Config, Instance, Module, Pin, Signature, Signers, VerifiedModule, check_provided,
+    fingerprint, standard,
+};
+use crate::site::{Site, Tier};
+use crate::{files, journal};
 
-/// The capabilities that this version of hookcage can give, besides `read:GLOB`.
-const PROVIDED: [&str; 3] = [CONVERSATION, FACTS, REWRITE];
+/// The most policies that a project can have.
+const MAX_PROJECT_POLICIES: usize = 16;
+
+/// Keeps a repository's own rules from leaving a part of its scope out of a commit.
+const PROJECT_GITIGNORE: &str =
+    "# All of these must be committed.\n!hookcage.lock\n!modules/\n!*.wasm\n!*.sig\n";
 
 pub struct Scope {
-    home: Home,
+    pub site: Site,
     pub config: Config,
     pub signers: Signers,
     lock: Lock,
+    /// The files of the modules that [`install`](Self::install) has pinned, to be saved.
+    modules: Vec<(PathBuf, Vec<u8>)>,
+    signatures: Vec<(PathBuf, String)>,
 }
 
 impl Scope {
     /// The files that [`read`](Self::read) depends on.
-    pub fn sources(home: &Home) -> [PathBuf; 3] {
-        [home.config(), home.lock(), home.signers()]
+    pub fn sources(site: &Site) -> [PathBuf; 3] {
+        [site.config(), site.lock(), site.signers()]
     }
 
-    /// With no config, the standard policies are on.
-    pub fn read(home: &Home) -> Result<Self> {
-        let [config, lock, signers] = Self::sources(home);
+    /// A user with no config has the standard policies on.
+    pub fn read(site: &Site) -> Result<Self> {
+        let [config, lock, signers] = Self::sources(site);
+        [&config, &lock].into_iter().try_for_each(|path| site.check(path))?;
         let lock = Lock::read(&lock)?;
         let config = match (files::read_text(&config)?, lock.pins().next()) {
             (Some(text), _) => Config::parse(&config, text)?,
-            (None, None) => Config::standard(&config)?,
+            (None, None) if site.tier == Tier::User => Config::standard(&config)?,
+            (None, None) => Config::empty(&config)?,
             (None, Some((name, _))) => bail!(
                 "{} is missing, though the lock pins `{name}`; restore it, or delete {} to start afresh",
                 config.display(),
-                home.lock().display(),
+                site.lock().display(),
             ),
         };
-        Ok(Self { home: home.clone(), config, signers: Signers::read(&signers)?, lock })
+        let signers = Signers::read(&signers)?;
+        Ok(Self {
+            site: site.clone(),
+            config,
+            signers,
+            lock,
+            modules: Vec::new(),
+            signatures: Vec::new(),
+        })
+    }
+
+    pub fn check_count(&self) -> Result<()> {
+        let count = self.config.policies.len();
+        ensure!(
+            self.site.tier != Tier::Project || count <= MAX_PROJECT_POLICIES,
+            "a project can have {MAX_PROJECT_POLICIES} policies, and this one would have {count}"
+        );
+        Ok(())
     }
 
     /// The pin of a policy that is not a standard one.
     pub fn pin(&self, name: &str) -> Option<&Pin> {
-        self.lock.policies.get(name)?.pin.as_ref()
+        let Locked { source, pin } = self.lock.policies.get(name)?;
+        pin.as_ref()
+            .filter(|_| self.config.policies.get(name).is_none_or(|known| known.source == *source))
     }
 
-    /// The files that [`module`](Self::module) depends on, beyond [`sources`](Self::sources).
-    pub fn module_sources(&self) -> impl Iterator<Item = PathBuf> {
-        self.config
-            .policies
-            .keys()
-            .filter_map(|name| self.pin(name))
-            .flat_map(|pin| self.stored_files(pin))
-    }
-
-    /// A policy's module, if its digest and signature match the lock and all that it asks for is granted.
+    /// A policy's module, if its digest and signature match the lock and its signer is trusted. A
+    /// project's signers need no trust, since its modules are caged.
     pub fn module(&self, name: &str, instance: &Instance) -> Result<VerifiedModule> {
-        let module = match standard::find(&instance.source)? {
-            Some(standard) => VerifiedModule::standard(standard)?,
-            None => self.pinned(name, instance)?,
-        };
-        check_grants(&module, &instance.grant)?;
-        Ok(module)
-    }
-
-    fn pinned(&self, name: &str, instance: &Instance) -> Result<VerifiedModule> {
-        let locked = self.lock.policies.get(name).filter(|locked| locked.source == instance.source);
-        let pin = locked
-            .and_then(|locked| locked.pin.as_ref())
-            .context("the lock does not pin its source")?;
+        if let Some(standard) = standard::find(&instance.source)? {
+            return VerifiedModule::standard(standard);
+        }
+        let pin = self.pin(name).context("the lock does not pin its source")?;
         ensure!(
-            self.signers.name_of(&pin.signer).is_some(),
+            self.site.tier == Tier::Project || self.signers.name_of(&pin.signer).is_some(),
             "its signer, {}, is not in {}",
             fingerprint(&pin.signer),
-            self.home.signers().display(),
+            self.site.signers().display(),
         );
-        let path = self.stored(pin);
-        let module = Module::read_pinned(&path, Some(&pin.sha256))?
-            .verify(&Signature::read(&path)?, &pin.signer)?;
-        ensure!(
-            Pin::of(&module, &pin.signer) == *pin,
-            "its version or capabilities are not those in the lock"
-        );
+        let Candidate { module, .. } = pin.read_from(&self.site)?;
+        check_provided(&module.manifest.capabilities)?;
         Ok(module)
     }
 
-    /// Copies a module into the store, and pins it under `name`.
-    pub fn store(
-        &mut self,
-        name: &str,
-        source: &str,
-        module: &VerifiedModule,
-        signature: &Signature,
-    ) -> Result<()> {
-        let pin = Pin::of(module, signature.signer());
-        let clashes = |other: &Pin| other.sha256 == pin.sha256 && other.signer != pin.signer;
-        if let Some((other, _)) =
-            self.lock.pins().find(|(other, pinned)| *other != name && clashes(pinned))
-        {
-            bail!(
-                "the same module is installed as `{other}` with another signer; remove that first"
-            );
+    /// Pins a module under `name`, which is in the config.
+    pub fn install(&mut self, name: &str, candidate: &Candidate) -> Result<()> {
+        let Candidate { module, signature, artifact } = candidate;
+        let pin = signature
+            .as_ref()
+            .map(|signature| Pin::of(module, signature.signer(), artifact.clone()));
+        if let (Some(pin), Some(signature)) = (&pin, signature) {
+            let [module_file, signature_file] = pin.files_in(&self.site)?;
+            self.modules.push((module_file, module.bytes().into()));
+            self.signatures.push((signature_file, signature.armoured()?));
+            // From the user's store `sync` can restore a project's module with no network.
+            let user = Site::user(&self.site.home);
+            if self.site.tier == Tier::Project && !pin.files_in(&user)?[1].exists() {
+                candidate.store(pin, &user)?;
+            }
         }
-        files::write(&self.stored(&pin), module.bytes())?;
-        signature.write(&self.stored(&pin))?;
-        self.lock.policies.insert(name.into(), Locked { source: source.into(), pin: Some(pin) });
+        let source = self.config.policies[name].source.clone();
+        self.lock.policies.insert(name.into(), Locked { source, pin });
         Ok(())
     }
 
-    /// Writes the lock and the config. The pin of a policy that the config lacks is kept, since the
-    /// user may only have commented it out.
+    /// Takes a policy out of the config and the lock, and gives its pin.
+    pub fn remove(&mut self, name: &str) -> Result<Option<Pin>> {
+        let is_known =
+            self.config.policies.contains_key(name) || self.lock.policies.contains_key(name);
+        ensure!(
+            is_known,
+            "no policy is named `{name}` in the {} scope; see `hookcage list`",
+            self.site.tier
+        );
+        self.config.remove(name)?;
+        Ok(self.lock.policies.remove(name).and_then(|locked| locked.pin))
+    }
+
+    /// Writes all the changes, or none. The pin of a policy that the config lacks is kept, since the
+    /// user may only have commented it out. Call it under [`Site::exclusive`].
     pub fn save(&mut self) -> Result<()> {
         for (name, Instance { source, .. }) in &self.config.policies {
             if source.starts_with(standard::PREFIX) {
@@ -122,58 +140,91 @@ impl Scope {
                     .insert(name.clone(), Locked { source: source.clone(), pin: None });
             }
         }
-        // Wherever this is cut short, there is a config and all that it names is pinned.
-        if !self.home.config().exists() {
-            Config::standard(&self.home.config())?.save()?;
-        }
-        self.lock.save()?;
-        self.config.save()
+        self.check_signatures_agree()?;
+        let ignore = self.site.folder.join(".gitignore");
+        let is_new_project =
+            self.site.tier == Tier::Project && !ignore.is_symlink() && !ignore.exists();
+        // A module that nothing pins does no harm, so these need no journal.
+        self.modules.drain(..).try_for_each(|(path, bytes)| files::write(&path, &bytes))?;
+        let texts = (self.signatures.drain(..))
+            .chain(self.signers.changed())
+            .chain(is_new_project.then(|| (ignore, PROJECT_GITIGNORE.into())))
+            .chain([
+                (self.site.lock(), self.lock.text()?),
+                (self.site.config(), self.config.text.clone()),
+            ]);
+        journal::commit(&self.site.journal(), texts.collect())?;
+        self.prune()
     }
 
-    /// Takes a policy out of the config, then the lock, then the store.
-    pub fn remove(&mut self, name: &str) -> Result<()> {
-        let is_known =
-            self.config.policies.contains_key(name) || self.lock.policies.contains_key(name);
-        ensure!(is_known, "no policy is named `{name}`; see `hookcage list`");
-        self.config.remove(name)?;
-        self.config.save()?;
-        let removed = self.lock.policies.remove(name).and_then(|locked| locked.pin);
-        self.save()?;
-        self.discard(removed)
+    /// The store has one signature for each module.
+    fn check_signatures_agree(&self) -> Result<()> {
+        let pins = Vec::from_iter(self.lock.pins());
+        for (index, (name, pin)) in pins.iter().enumerate() {
+            let clashes =
+                |(_, other): &&(_, &Pin)| other.sha256 == pin.sha256 && other.signer != pin.signer;
+            if let Some((other, _)) = pins[..index].iter().find(clashes) {
+                bail!("`{other}` and `{name}` would be the same module, each with another signer");
+            }
+        }
+        Ok(())
+    }
+
+    /// A project commits its store, so that holds only what is pinned.
+    fn prune(&self) -> Result<()> {
+        if self.site.tier != Tier::Project {
+            return Ok(());
+        }
+        self.site.check(&self.site.store())?;
+        for entry in fs::read_dir(self.site.store()).into_iter().flatten() {
+            let path = entry?.path();
+            let digest = path.file_prefix().and_then(|name| name.to_str()).unwrap_or_default();
+            if Pin::is_digest(digest) && !self.pins(digest) {
+                files::remove(&path)?;
+            }
+        }
+        Ok(())
     }
 
     /// Deletes the stored module of a pin that has been dropped, unless another policy has it too.
-    pub fn discard(&self, dropped: Option<Pin>) -> Result<()> {
-        let unused =
-            dropped.filter(|dropped| self.lock.pins().all(|(_, pin)| pin.sha256 != dropped.sha256));
-        unused
+    pub fn discard(&self, dropped: &Pin) -> Result<()> {
+        let files = dropped.files_in(&self.site)?;
+        files
             .iter()
-            .flat_map(|pin| self.stored_files(pin))
-            .try_for_each(|path| files::remove(&path))
+            .filter(|_| !self.pins(&dropped.sha256))
+            .try_for_each(|path| files::remove(path))
     }
 
-    fn stored_files(&self, pin: &Pin) -> [PathBuf; 2] {
-        [self.stored(pin), Signature::path(&self.stored(pin))]
-    }
-
-    fn stored(&self, pin: &Pin) -> PathBuf {
-        self.home.store().join(&pin.sha256).with_extension("wasm")
+    fn pins(&self, sha256: &str) -> bool {
+        self.lock.pins().any(|(_, pin)| pin.sha256 == sha256)
     }
 }
 
-/// A policy runs with all the capabilities that it asks for, or not at all.
-pub fn check_grants(module: &Module, granted: &[String]) -> Result<()> {
-    for capability in &module.manifest.capabilities {
-        let glob =
-            capability.strip_prefix(READ).and_then(|glob| Glob::try_from(glob.to_owned()).ok());
-        ensure!(
-            PROVIDED.contains(&capability.as_str()) || glob.is_some(),
-            "it asks for the capability {capability:?}, which this hookcage does not provide"
-        );
-        ensure!(
-            granted.contains(capability),
-            "it asks for the capability `{capability}`, which is not granted (`--grant {capability}`)"
-        );
+impl Pin {
+    /// Where a site's store has the module and its signature.
+    pub fn files_in(&self, site: &Site) -> Result<[PathBuf; 2]> {
+        let module = site.store().join(&self.sha256).with_extension("wasm");
+        let signature = Signature::path(&module);
+        site.check(&module).and(site.check(&signature)).map(|()| [module, signature])
     }
-    Ok(())
+
+    /// The module from a site's store, if it is all that the pin says.
+    pub fn read_from(&self, site: &Site) -> Result<Candidate> {
+        let [path, _] = self.files_in(site)?;
+        let module = Module::read_pinned(&path, Some(&self.sha256))?;
+        let signature = Signature::read(&path)?;
+        let module = module.verify(&signature, &self.signer)?;
+        self.check(&module)?;
+        Ok(Candidate { module, signature: Some(signature), artifact: self.artifact.clone() })
+    }
+
+    pub fn check(&self, module: &Module) -> Result<()> {
+        let (theirs, ours) = (&module.sha256, &self.sha256);
+        ensure!(theirs == ours, "its SHA-256 digest is {theirs}, and the lock pins {ours}");
+        ensure!(
+            Self::of(module, &self.signer, self.artifact.clone()) == *self,
+            "its version or capabilities are not those in the lock"
+        );
+        Ok(())
+    }
 }

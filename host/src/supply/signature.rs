@@ -1,5 +1,6 @@
 //! SSH signatures, as `ssh-keygen -Y sign` makes them.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,6 +13,7 @@ use crate::files;
 pub const NAMESPACE: &str = "hookcage";
 
 /// The signature of a module. It has not been checked.
+#[derive(Clone)]
 pub struct Signature(SshSig);
 
 impl Signature {
@@ -27,17 +29,21 @@ impl Signature {
     /// Reads the signature that lies beside a module.
     pub fn read(module: &Path) -> Result<Self> {
         let path = Self::path(module);
-        let shown = path.display();
-        let text = files::read_text(&path)?.with_context(|| {
-            format!("it is unsigned: the signature {shown} is missing (its author makes one with `hookcage sign`)")
+        Self::parse(files::read_text(&path)?, path.display())
+    }
+
+    /// `text` is `None` if there was nothing at `place`.
+    pub fn parse(text: Option<String>, place: impl Display) -> Result<Self> {
+        let text = text.with_context(|| {
+            format!("it is unsigned: the signature {place} is missing (its author makes one with `hookcage sign`)")
         })?;
         let signature = SshSig::from_pem(files::tidy_armour(&text))
-            .map_err(|error| anyhow!("{shown} is not an SSH signature: {error}"))?;
+            .map_err(|error| anyhow!("{place} is not an SSH signature: {error}"))?;
         Ok(Self(signature))
     }
 
-    pub fn write(&self, module: &Path) -> Result<()> {
-        files::write(&Self::path(module), self.0.to_pem(LineEnding::LF)?.as_bytes())
+    pub fn armoured(&self) -> Result<String> {
+        Ok(self.0.to_pem(LineEnding::LF)?)
     }
 
     /// The key that it claims to be from.
@@ -61,4 +67,22 @@ impl Signature {
 /// As `ssh-keygen -l` shows it.
 pub fn fingerprint(key: &KeyData) -> String {
     key.fingerprint(HashAlg::Sha256).to_string()
+}
+
+/// The key as one line of a `.pub` file, with no comment.
+pub fn spelt(key: &KeyData) -> Result<String> {
+    Ok(PublicKey::from(key.clone()).to_openssh()?)
+}
+
+/// Reads a public key from its file, or from the text itself if that is one.
+pub fn read_public_key(given: &Path) -> Result<PublicKey> {
+    if let Some(key) = given.to_str().and_then(|text| PublicKey::from_openssh(text).ok()) {
+        return Ok(key);
+    }
+    PublicKey::from_openssh(files::require_text(given)?.trim()).map_err(|_| {
+        anyhow!(
+            "{} is not an SSH public key; those are one line, in a file such as id_ed25519.pub",
+            given.display()
+        )
+    })
 }

@@ -7,7 +7,7 @@ use ssh_key::PublicKey;
 use ssh_key::authorized_keys::ConfigOpts;
 use ssh_key::public::KeyData;
 
-use super::signature::NAMESPACE;
+use super::signature::{NAMESPACE, spelt};
 use crate::files;
 
 const EXPECTED: &str = "expected a name and then a public key";
@@ -15,46 +15,71 @@ const EXPECTED: &str = "expected a name and then a public key";
 pub struct Signers {
     path: PathBuf,
     text: String,
-    /// The keys that may sign for hookcage, each with its principals.
-    trusted: Vec<(String, KeyData)>,
+    /// The keys that may sign for hookcage.
+    pub trusted: Vec<Signer>,
+    is_changed: bool,
+}
+
+pub struct Signer {
+    /// Its principals.
+    pub name: String,
+    pub key: KeyData,
+    /// Counted from 1.
+    line: usize,
 }
 
 impl Signers {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path)?.unwrap_or_default();
+        Self::parse(path, files::read_text(path)?.unwrap_or_default(), false)
+    }
+
+    fn parse(path: &Path, text: String, is_changed: bool) -> Result<Self> {
         let mut trusted = Vec::new();
-        for (line, number) in text.lines().map(str::trim).zip(1..) {
-            if !line.is_empty() && !line.starts_with('#') {
-                trusted.extend(
-                    parse_line(line)
-                        .with_context(|| format!("{} line {number}", path.display()))?,
-                );
+        for (words, line) in text.lines().map(str::trim).zip(1..) {
+            if !words.is_empty() && !words.starts_with('#') {
+                let found =
+                    parse_line(words).with_context(|| format!("{} line {line}", path.display()))?;
+                trusted.extend(found.map(|(name, key)| Signer { name, key, line }));
             }
         }
-        Ok(Self { path: path.into(), text, trusted })
+        Ok(Self { path: path.into(), text, trusted, is_changed })
     }
 
     /// Who the user knows this key as, if they trust it.
     pub fn name_of(&self, key: &KeyData) -> Option<&str> {
-        self.trusted.iter().find(|(_, trusted)| trusted == key).map(|(name, _)| name.as_str())
+        self.trusted.iter().find(|signer| signer.key == *key).map(|signer| signer.name.as_str())
     }
 
-    /// Trusts a key, for hookcage alone, under the name in its comment or else after its `policy`.
-    pub fn add(&mut self, key: &PublicKey, policy: &str) -> Result<()> {
-        if self.name_of(key.key_data()).is_some() {
+    /// Trusts a key, for hookcage alone, under the first of `names` that has something to spell it with.
+    pub fn add(&mut self, key: &KeyData, names: [&str; 2]) -> Result<()> {
+        if self.name_of(key).is_some() {
             return Ok(());
         }
-        let comment = key.comment().as_str_lossy();
-        let name: String =
-            comment.chars().filter(|&c| c.is_ascii_alphanumeric() || "@._+-".contains(c)).collect();
-        let name = if name.is_empty() { format!("author-of-{policy}") } else { name };
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push('\n');
-        }
-        let bare = PublicKey::from(key.key_data().clone()).to_openssh()?;
-        self.text += &format!("{name} namespaces=\"{NAMESPACE}\" {bare}\n");
-        self.trusted.push((name, key.key_data().clone()));
-        files::write(&self.path, self.text.as_bytes())
+        let plain = |name: &str| {
+            name.replace(|c: char| !c.is_ascii_alphanumeric() && !"@._+-".contains(c), "")
+        };
+        let name = names
+            .map(plain)
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .context("give the key a name with `--name`")?;
+        let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
+        let text = format!("{}{gap}{name} namespaces=\"{NAMESPACE}\" {}\n", self.text, spelt(key)?);
+        Self::parse(&self.path, text, true).map(|changed| *self = changed)
+    }
+
+    /// Drops every line that trusts a key, and keeps the rest as it is.
+    pub fn remove(&mut self, key: &KeyData) -> Result<()> {
+        let is_kept =
+            |line| !self.trusted.iter().any(|signer| signer.line == line && signer.key == *key);
+        let lines = self.text.split_inclusive('\n').zip(1..);
+        let text = lines.filter_map(|(words, line)| is_kept(line).then_some(words)).collect();
+        Self::parse(&self.path, text, true).map(|changed| *self = changed)
+    }
+
+    /// The file and its new text, if it has been changed.
+    pub fn changed(&self) -> Option<(PathBuf, String)> {
+        self.is_changed.then(|| (self.path.clone(), self.text.clone()))
     }
 }
 

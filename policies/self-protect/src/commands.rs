@@ -6,10 +6,10 @@ use crate::settings;
 
 /// hookcage's commands that only look, or that work on a policy's source.
 const HARMLESS: &str = "check hook list inspect verify sync doctor log why replay scan new \
-    build test sign publish help untrust";
+    build test sign publish help";
 
 /// Those that may as well tighten it.
-const DEBATABLE: &str = "init add update";
+const DEBATABLE: &str = "init add update untrust";
 
 /// An agent's names, the words that skip its guards, and the variables that do.
 #[rustfmt::skip]
@@ -46,13 +46,15 @@ pub fn judge(run: &Run) -> Option<Finding> {
 fn hookcage(run: &Run) -> Option<Finding> {
     let args = run.options("");
     let verb = args.operand(0);
-    let looks = verb.is_empty()
-        || listed(HARMLESS, verb) && !args.has_exactly("--ignore")
-        || verb == "signers" && args.operand(1) == "list";
-    // With another home it is another installation, as in a test.
-    let is_elsewhere = run.variable("HOME").is_some_and(|home| !home.is_empty());
+    let looks =
+        verb.is_empty() || listed(HARMLESS, verb) || verb == "signers" && args.operand(1) == "list";
+    // With another home it is another installation, as in a test, but the same project and system.
+    let is_elsewhere = run.variable("HOME").is_some_and(|home| !home.is_empty())
+        && !args.has_exactly("--managed")
+        && !args.has_exactly("--project");
+    let is_debatable = listed(DEBATABLE, verb) && !args.has_exactly("--ignore");
     (!looks && !is_elsewhere)
-        .then(|| loosening(if listed(DEBATABLE, verb) { Severity::Ask } else { Severity::Deny }))
+        .then(|| loosening(if is_debatable { Severity::Ask } else { Severity::Deny }))
 }
 
 fn loosening(severity: Severity) -> Finding {

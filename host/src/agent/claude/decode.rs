@@ -7,12 +7,15 @@ use hookcage_actions::{Operation, Text};
 use hookcage_contract::{EventKind, McpCall, WriteMode};
 use hookcage_matching::listed;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
-use super::Moment;
+use super::events::Power;
+use super::{Moment, transcript};
 use crate::agent::mcp;
 use crate::call::Call;
 use crate::files::BYTE_ORDER_MARK;
 use crate::output::Output;
+use crate::transcript::Transcript;
 
 /// Tools that touch no file and run no command themselves. A subagent's calls are hooked one by one.
 const INERT_TOOLS: &str = "Agent Task Skill WebSearch TodoWrite TaskCreate TaskUpdate TaskGet TaskList \
@@ -48,6 +51,8 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         }
         Err(_) => (event.string("tool_name"), Vec::new()),
     };
+    // Compaction ends as a subagent with no type, which must not be kept working.
+    let is_compaction = event.string("agent_type").is_some_and(|name| name.is_empty());
     let is_absolute = |path: &String| path.starts_with('/');
     let cwd = match event.string("cwd").filter(is_absolute) {
         Some(cwd) => cwd,
@@ -73,7 +78,10 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
             .get("tool_input")
             .filter(|_| is_mcp)
             .map(|raw| Text::Plain(raw.get().into())),
-        kind: moment.kind,
+        kind: match moment.kind {
+            EventKind::SubagentStop if is_compaction => EventKind::Other,
+            kind => kind,
+        },
         session: event.string("session_id"),
         subagent: event.string("agent_type").filter(|_| event.fields.contains_key("agent_id")),
         tool,
@@ -84,9 +92,24 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
             .unwrap_or_else(|| cwd.clone()),
         cwd,
         operations,
+        transcript: (event.string("agent_transcript_path").or(event.string("transcript_path")))
+            .filter(is_absolute)
+            .map(|path| Transcript { path: path.into(), decode: transcript::messages }),
+        was_held: event.fields.get("stop_hook_active").is_some_and(|raw| raw.get() == "true"),
+        rewrite: match moment.power {
+            Power::Decide => rewrite,
+            _ => |_, _| bail!("the input of a skill's inline command cannot be changed"),
+        },
         json,
     };
     Ok((moment, call))
+}
+
+fn rewrite(json: &str, fields: Map<String, Value>) -> Result<(Value, Call)> {
+    let mut event: Value = serde_json::from_str(json)?;
+    event["tool_input"].as_object_mut().context("the call has no input")?.extend(fields);
+    let (_, call) = decode(serde_json::to_vec(&event)?, None)?;
+    Ok((event["tool_input"].take(), call))
 }
 
 /// Puts U+FFFD in place of half a character, which cutting a text short can leave, and which no Rust

@@ -4,7 +4,7 @@
 //! refusal is said three ways: as JSON, on standard error, and as exit code 2.
 
 use hookcage_contract::EventKind;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Moment;
 use super::events::Power;
@@ -13,54 +13,63 @@ use crate::verdict::{Decision, Verdict};
 
 const REFUSE: i32 = 2;
 
+/// The events, besides `PreToolUse`, whose context the model reads. At a stop it would keep working.
+const REACH_MODEL: [EventKind; 5] = [
+    EventKind::PostTool,
+    EventKind::ToolFailed,
+    EventKind::Prompt,
+    EventKind::SessionStart,
+    EventKind::SubagentStart,
+];
+
 /// No objection is silence, since `allow` would skip the user's own permission prompt.
 pub fn encode(moment: Moment, verdict: &Verdict) -> Reply {
-    let (mut reply, mut fields) = (Reply::default(), Map::new());
-    let (decision, reasons) = (verdict.decision(), verdict.reasons());
-    let mut for_user = verdict.notices.clone();
-    let permission = |decision| json!({"hookEventName": moment.name, "permissionDecision": decision, "permissionDecisionReason": reasons});
-    match (moment.power, decision) {
+    let (mut fields, mut specific) = (Value::Null, Value::Null);
+    let (mut for_user, mut for_model) = (verdict.notices.clone(), verdict.context.clone());
+    let mut refusal = (!verdict.holds.is_empty()).then(|| verdict.holds.join("\n"));
+    let mut permission =
+        verdict.approval().filter(|_| moment.power == Power::Decide).map(|why| ("allow", why));
+    let reasons = verdict.reasons();
+    match (moment.power, verdict.decision()) {
         (_, Decision::Pass) => {}
-        (Power::Decide, Decision::Ask) => {
-            drop(fields.insert("hookSpecificOutput".into(), permission("ask")))
-        }
+        (Power::Decide, Decision::Ask) => permission = Some(("ask", reasons)),
         // Where nobody can be asked, an ask refuses.
-        (Power::Decide | Power::Refuse, Decision::Ask | Decision::Deny) => {
-            if moment.kind == EventKind::PreTool {
-                fields.insert("hookSpecificOutput".into(), permission("deny"));
-            } else {
-                fields.extend([
-                    ("decision".into(), "block".into()),
-                    ("reason".into(), reasons.as_str().into()),
-                ]);
-            }
-            reply.stderr = format!("{reasons}\n");
-            reply.exit_code = REFUSE;
-        }
+        (Power::Decide | Power::Refuse, Decision::Ask | Decision::Deny) => refusal = Some(reasons),
         (_, Decision::Warn) | (Power::Tell, _) => {
-            let reaches_model = [
-                EventKind::PostTool,
-                EventKind::ToolFailed,
-                EventKind::Prompt,
-                EventKind::SessionStart,
-            ];
-            if moment.power == Power::Decide || reaches_model.contains(&moment.kind) {
-                let context = json!({"hookEventName": moment.name, "additionalContext": reasons});
-                fields.insert("hookSpecificOutput".into(), context);
-            }
+            for_model.push(reasons.clone());
             for_user.push(reasons);
         }
     }
+    match (&refusal, &verdict.input) {
+        (Some(reason), _) if moment.kind == EventKind::PreTool => {
+            permission = Some(("deny", reason.clone()))
+        }
+        (Some(reason), _) => fields = json!({"decision": "block", "reason": reason}),
+        (None, Some(input)) => specific["updatedInput"] = input.clone(),
+        (None, None) => {}
+    }
+    if let Some((decision, reason)) = permission {
+        specific["permissionDecision"] = decision.into();
+        specific["permissionDecisionReason"] = reason.into();
+    }
+    if !for_model.is_empty()
+        && (moment.power == Power::Decide || REACH_MODEL.contains(&moment.kind))
+    {
+        specific["additionalContext"] = for_model.join("\n").into();
+    }
     if let Some(output) = &verdict.output {
-        let specific =
-            fields.entry("hookSpecificOutput").or_insert(json!({"hookEventName": moment.name}));
         specific["updatedToolOutput"] = output.clone();
     }
+    if !specific.is_null() {
+        specific["hookEventName"] = moment.name.into();
+        fields["hookSpecificOutput"] = specific;
+    }
     if !for_user.is_empty() {
-        fields.insert("systemMessage".into(), for_user.join("\n").into());
+        fields["systemMessage"] = for_user.join("\n").into();
     }
-    if !fields.is_empty() {
-        reply.stdout = format!("{}\n", Value::Object(fields));
+    Reply {
+        stdout: if fields.is_null() { String::new() } else { format!("{fields}\n") },
+        exit_code: if refusal.is_some() { REFUSE } else { 0 },
+        stderr: refusal.map(|reason| reason + "\n").unwrap_or_default(),
     }
-    reply
 }

@@ -1,32 +1,25 @@
-//! Puts hookcage's entries into the user's `settings.json`, and takes them out.
+//! Puts hookcage's entries into a scope's settings, and takes them out.
 //!
 //! The file is edited as text, so all that is not hookcage's keeps its order and layout.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hookcage_contract::EventKind;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::Moment;
+use super::entries::{self, ID_PREFIX};
 use super::events::REGISTERED;
 use super::validate::{self, key_of};
 use crate::files;
 use crate::home::Home;
+use crate::site::{Site, Tier};
 
-/// Seconds after which Claude Code kills the hook and ignores its answer.
-const TIMEOUT: u32 = 30;
-
-/// Seconds after which the hook gives up by itself, in time to be heard.
-pub const DEADLINE: u32 = TIMEOUT - 5;
-
-/// Starts the `--id` of each entry, which is how hookcage knows its own. The rest is random, since
-/// a project that repeats an entry exactly can override its timeout.
-const ID_PREFIX: &str = "hookcage-";
+/// The managed setting without which a project's own hook could change a call once it is judged.
+const ONLY_MANAGED: &str = "allowManagedHooksOnly";
 
 /// What `uninstall` cannot tell from the settings alone.
 #[derive(Default, Deserialize, Serialize)]
@@ -34,21 +27,26 @@ struct Receipt {
     version: u32,
     /// JSON pointers to the objects and lists that were there, and empty, before `init`.
     found_empty: Vec<String>,
+    /// Whether it was `init` that set [`ONLY_MANAGED`].
+    #[serde(default)]
+    set_only_managed: bool,
 }
 
-/// The user's Claude Code settings.
+/// One of Claude Code's settings files.
 pub struct Settings {
     pub path: PathBuf,
-    receipt: PathBuf,
+    site: Site,
+    /// A project has none, since any teammate may take its entry out.
+    receipt: Option<PathBuf>,
     /// As the file was read. `None` if there was none.
     original: Option<Value>,
     document: CstRootNode,
 }
 
 impl Settings {
-    pub fn read(home: &Home) -> Result<Self> {
-        let folder = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
-        let path = folder.map_or_else(|| home.join(".claude"), PathBuf::from).join("settings.json");
+    pub fn read(site: &Site) -> Result<Self> {
+        let path = entries::file(site);
+        site.check(&path)?;
         let found = files::read_text(&path)?;
         let text = found.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
         let parse = || {
@@ -67,8 +65,8 @@ impl Settings {
                 path.display()
             )
         })?;
-        let receipt = receipt_of(home, &path);
-        Ok(Self { path, receipt, original: found.map(|_| value), document })
+        let receipt = (site.tier != Tier::Project).then(|| receipt_of(&site.data(), &path));
+        Ok(Self { path, site: site.clone(), receipt, original: found.map(|_| value), document })
     }
 
     /// Whether the user has switched every hook off.
@@ -76,38 +74,43 @@ impl Settings {
         self.original.as_ref().is_some_and(|settings| settings["disableAllHooks"] == true)
     }
 
+    pub fn allows_other_hooks(&self) -> bool {
+        self.document.to_serde_value().is_none_or(|settings| settings[ONLY_MANAGED] != true)
+    }
+
     /// Leaves one current entry for each event. Returns whether that changed the file.
-    pub fn register(&self, binary: &str, home: &Home) -> Result<bool> {
+    pub fn register(&self, binary: &str) -> Result<bool> {
         self.original.iter().try_for_each(validate::handlers).with_context(|| {
             format!(
                 "Claude Code would ignore every hook in {}; fix it and try again",
                 self.path.display()
             )
         })?;
-        let id = match self.entries().iter().find_map(|(_, entry)| id_of(entry)) {
+        let (root, entries) = (self.document.object_value_or_set(), self.entries());
+        // An administrator's own choice stands.
+        let set_only_managed = self.site.tier == Tier::System && root.get(ONLY_MANAGED).is_none();
+        if set_only_managed {
+            root.append(ONLY_MANAGED, true.into());
+        }
+        let id = match entries.iter().find_map(|(_, entry)| id_of(entry)) {
             Some(id) => id,
             None => {
-                files::write(
-                    &self.receipt,
-                    &serde_json::to_vec(&Receipt { version: 1, found_empty: self.empty_places() })?,
-                )?;
+                let receipt =
+                    Receipt { version: 1, found_empty: self.empty_places(), set_only_managed };
+                let receipt = serde_json::to_vec(&receipt)?;
+                self.receipt.iter().try_for_each(|path| files::write(path, &receipt))?;
                 format!("{ID_PREFIX}{:016x}", getrandom::u64()?)
             }
         };
-        let hooks = self.document.object_value_or_set().object_value_or_set("hooks");
-        let entries = self.entries();
-        for moment in REGISTERED {
-            let wanted = entry(moment, binary, home, &id);
-            let ours: Vec<_> = entries
-                .iter()
-                .filter(|(event, _)| event == moment.name)
-                .map(|(_, entry)| entry)
-                .collect();
+        let hooks = root.object_value_or_set("hooks");
+        for (name, wanted) in entries::wanted(&self.site, binary, &id) {
+            let ours: Vec<_> =
+                entries.iter().filter(|(event, _)| event == name).map(|(_, entry)| entry).collect();
             if matches!(ours[..], [only] if is_current(only, &wanted)) {
                 continue;
             }
             ours.into_iter().for_each(remove_entry);
-            hooks.array_value_or_set(moment.name).append(group(wanted));
+            hooks.array_value_or_set(name).append(group(wanted));
         }
         self.save()
     }
@@ -119,10 +122,11 @@ impl Settings {
             return Ok(false);
         }
         // A lost or broken receipt must not stand in the way.
-        let receipt = files::require_text(&self.receipt)
-            .ok()
-            .and_then(|text| serde_json::from_str(&text).ok());
-        let Receipt { found_empty, .. } = receipt.unwrap_or_default();
+        let receipt = self
+            .receipt
+            .as_ref()
+            .and_then(|path| serde_json::from_str(&files::require_text(path).ok()?).ok());
+        let Receipt { found_empty, set_only_managed, .. } = receipt.unwrap_or_default();
         let was_there = |pointer: &str| found_empty.iter().any(|found| found == pointer);
 
         let root = self.document.object_value_or_set();
@@ -136,12 +140,15 @@ impl Settings {
         if !was_there("/hooks") {
             remove_if_empty(&root, "hooks");
         }
+        if let Some(property) = root.get(ONLY_MANAGED).filter(|_| set_only_managed) {
+            property.remove();
+        }
         if root.properties().is_empty() && !was_there("") && !self.path.is_symlink() {
             files::remove(&self.path)?;
         } else {
             self.save()?;
         }
-        files::remove(&self.receipt).map(|()| true)
+        self.receipt.iter().try_for_each(|path| files::remove(path)).map(|()| true)
     }
 
     fn save(&self) -> Result<bool> {
@@ -183,32 +190,14 @@ impl Settings {
     }
 }
 
-fn receipt_of(home: &Home, settings: &Path) -> PathBuf {
+fn receipt_of(data: &Path, settings: &Path) -> PathBuf {
     let digest = Sha256::digest(settings.as_os_str().as_encoded_bytes());
-    home.data().join(format!("claude-{}.json", hex::encode(&digest[..8])))
+    data.join(format!("claude-{}.json", hex::encode(&digest[..8])))
 }
 
 /// Whether `init` has registered the hook in this file, and `uninstall` has not taken it out.
 pub fn is_registered_in(home: &Home, settings: &Path) -> bool {
-    receipt_of(home, settings).exists()
-}
-
-/// The handler for one event. It is in exec form, with absolute paths, because a project can set
-/// the hook's `PATH`, its `HOME` and the shell that a command line would go through.
-fn entry(moment: Moment, binary: &str, home: &Home, id: &str) -> Vec<(&'static str, Value)> {
-    let args =
-        ["hook", "--agent", "claude", "--on", moment.name, "--home", home.as_str(), "--id", id];
-    let mut entry = vec![
-        ("type", "command".into()),
-        ("command", binary.into()),
-        ("args", args[..].into()),
-        ("timeout", TIMEOUT.into()),
-    ];
-    // Anywhere else, a missing binary would then block the user's prompts.
-    if moment.kind == EventKind::PreTool {
-        entry.push(("onFailure", "block".into()));
-    }
-    entry
+    receipt_of(&home.data(), settings).exists()
 }
 
 /// A group with no matcher, which matches everything.

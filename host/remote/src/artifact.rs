@@ -1,0 +1,130 @@
+//! A module in the CNCF's layout for Wasm artifacts.
+//!
+//! That layout has exactly one layer, so the signature travels as an annotation of the manifest.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::reference::is_digest;
+use crate::registry::{MANIFEST_TYPE, Registry};
+use crate::{Progress, Reference};
+
+const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
+const LAYER_TYPE: &str = "application/wasm";
+const SIGNATURE: &str = "hookcage.signature";
+
+/// A signed module, and what the registry shows of it.
+#[expect(missing_docs, reason = "each is the module's own")]
+pub struct Artifact<'a> {
+    pub name: &'a str,
+    pub version: &'a str,
+    pub description: &'a str,
+    pub imports: Vec<&'a str>,
+    pub exports: Vec<&'a str>,
+    pub module: &'a [u8],
+    /// In OpenSSH's armour.
+    pub signature: String,
+    /// In the form of RFC 3339.
+    pub created: String,
+}
+
+/// What a registry holds under a reference.
+pub struct Pulled {
+    /// The one layer.
+    pub module: Vec<u8>,
+    /// `None` if it was not published with one.
+    pub signature: Option<String>,
+    /// The digest of the manifest, which still names these bytes when the tag has moved on.
+    pub digest: String,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Descriptor {
+    media_type: String,
+    digest: String,
+    size: usize,
+}
+
+#[derive(Deserialize)]
+struct Manifest {
+    config: Descriptor,
+    layers: [Descriptor; 1],
+    #[serde(default)]
+    annotations: BTreeMap<String, String>,
+}
+
+impl Reference {
+    /// Gets a module of at most `limit` bytes, a whole number of MiB.
+    pub fn pull(&self, limit: usize, progress: Progress) -> Result<Pulled> {
+        let mut registry = Registry::of(self, "pull")?;
+        let json = registry.manifest(self.version())?;
+        let digest = digest_of(&json);
+        ensure!(
+            self.digest.as_ref().is_none_or(|asked| *asked == digest),
+            "the registry sent a manifest with another digest, {digest}"
+        );
+        let manifest =
+            serde_json::from_slice(&json).ok().filter(|Manifest { config, layers, .. }| {
+                config.media_type == CONFIG_TYPE && is_digest(&layers[0].digest)
+            });
+        let Some(Manifest { layers: [layer], mut annotations, .. }) = manifest else {
+            bail!("it is not a Wasm artifact, which has one layer and an {CONFIG_TYPE} config");
+        };
+        let module = registry.blob(&layer.digest, limit, progress)?;
+        ensure!(digest_of(&module) == layer.digest, "the download does not match its digest");
+        Ok(Pulled { module, signature: annotations.remove(SIGNATURE), digest })
+    }
+
+    /// Pushes under this tag, or with none under the module's version and `latest`.
+    pub fn push(&self, artifact: &Artifact) -> Result<Vec<Self>> {
+        ensure!(self.digest.is_none(), "give a tag, not a digest");
+        let targets = match self.tag {
+            Some(_) => vec![self.clone()],
+            // A tag cannot hold the `+` of a version's build number.
+            None => vec![
+                self.tagged(&artifact.version.replace('+', "_")).context("give a tag")?,
+                self.tagged(self.version())?,
+            ],
+        };
+        let mut registry = Registry::of(self, "pull,push")?;
+        let mut upload = |media_type: &str, bytes: &[u8]| {
+            let digest = digest_of(bytes);
+            registry.put_blob(&digest, bytes)?;
+            anyhow::Ok(Descriptor { media_type: media_type.into(), digest, size: bytes.len() })
+        };
+        let mut layer = serde_json::to_value(upload(LAYER_TYPE, artifact.module)?)?;
+        layer["annotations"] =
+            json!({"org.opencontainers.image.title": format!("{}.wasm", artifact.name)});
+        let config = json!({
+            "created": artifact.created,
+            "architecture": "wasm",
+            "os": "wasip2",
+            "layerDigests": [layer["digest"]],
+            "component": {"imports": artifact.imports, "exports": artifact.exports},
+        });
+        let manifest = json!({
+            "schemaVersion": 2,
+            "mediaType": MANIFEST_TYPE,
+            "config": upload(CONFIG_TYPE, config.to_string().as_bytes())?,
+            "layers": [layer],
+            "annotations": {
+                "org.opencontainers.image.version": artifact.version,
+                "org.opencontainers.image.description": artifact.description,
+                SIGNATURE: artifact.signature,
+            },
+        });
+        for target in &targets {
+            registry.put_manifest(target.version(), manifest.to_string().as_bytes())?;
+        }
+        Ok(targets)
+    }
+}
+
+fn digest_of(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}

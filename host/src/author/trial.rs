@@ -1,0 +1,186 @@
+//! Runs a module on its cases, in the real sandbox and a throwaway home.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, ensure};
+use hookcage_contract::{Outcome, Severity};
+use hookcage_manifest::Manifest;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use tempfile::TempDir;
+
+use super::cases::{Case, Expected, Line};
+use super::keys;
+use crate::agent::claude;
+use crate::call::Call;
+use crate::home::Home;
+use crate::judge::{Description, locate};
+use crate::machine::Disk;
+use crate::named::{Record, Runner};
+use crate::sandbox::{self, Access, Answer, Program, Readable, Run, Sandbox, What};
+use crate::state::Store;
+use crate::supply::{Module, Signature, globs_in, hint};
+use crate::{files, plan};
+
+/// How one case went.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub ok: bool,
+    /// Why the policy gave no answer.
+    pub fault: Option<String>,
+    /// Each finding and effect, in the words of a case.
+    pub answers: Vec<String>,
+    /// `None` if the policy's manifest does not ask for the call.
+    pub fuel: Option<u64>,
+    pub debug: Vec<String>,
+}
+
+pub struct Trial {
+    program: Program,
+    manifest: Manifest,
+    home: Home,
+    project: PathBuf,
+    settings: String,
+    commands: Vec<Record>,
+    _root: TempDir,
+}
+
+impl Trial {
+    /// The module has all that it asks for, but reads only the cases' files and starts no command.
+    pub fn new(module: Module, sandbox: &Sandbox) -> Result<Self> {
+        // Only a signed module can be compiled, and this key is trusted nowhere.
+        let signature = Signature::sign(module.bytes(), &keys::generate()?)?;
+        let module = module.verify(&signature, signature.signer())?;
+        let program = sandbox
+            .load(&sandbox::compile(&module, sandbox::CPU_SECONDS)?, module.imports.clone())?;
+        let root = tempfile::tempdir()?;
+        let home = Home::new(&root.path().canonicalize()?.join("dev"))?;
+        let project = home.join("app");
+        std::fs::create_dir_all(project.join(".git"))?;
+        let manifest = module.manifest.clone();
+        Ok(Self {
+            program,
+            manifest,
+            home,
+            project,
+            settings: "{}".into(),
+            commands: Vec::new(),
+            _root: root,
+        })
+    }
+
+    /// A line that is no case sets things up for those after it.
+    pub fn take(&mut self, line: &Line) -> Result<Option<Report>> {
+        match line {
+            Line::Case(case) => return self.run(case).map(Some),
+            Line::Settings(settings) => {
+                self.settings = Value::Object(Map::clone(settings)).to_string()
+            }
+            Line::File { path, text } => {
+                let (folder, rest) = path
+                    .strip_prefix("~/")
+                    .map_or((&*self.project, &**path), |rest| (self.home.as_str().as_ref(), rest));
+                let stays = Path::new(rest)
+                    .components()
+                    .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+                ensure!(
+                    stays && !rest.is_empty(),
+                    "a file's path is in the project, or starts with `~/`"
+                );
+                files::write(&folder.join(rest), text.as_bytes())?;
+            }
+            Line::Command { name, exit_code, stdout } => {
+                let outcome = Outcome {
+                    exit_code: *exit_code,
+                    stdout: stdout.clone(),
+                    stderr: String::new(),
+                };
+                self.commands.push(Record {
+                    name: name.clone(),
+                    values: None,
+                    outcome: Ok(outcome),
+                });
+            }
+        }
+        Ok(None)
+    }
+
+    fn run(&self, case: &Case) -> Result<Report> {
+        (self.program.check_settings(&self.settings, None).result?).map_err(|cause| {
+            anyhow!(
+                "the policy refuses its settings: {}. Give them in a `settings {{ … }}` line above",
+                hint::with_nearest(&cause)
+            )
+        })?;
+        let call = self.describe(case)?;
+        if !plan::wants(&self.manifest.wants, &call.event) {
+            return Ok(Report { ok: case.expected == Expected::Pass, ..Report::default() });
+        }
+        let access = Access {
+            readable: Readable {
+                globs: globs_in(&self.manifest.capabilities),
+                fence: Some(self.home.as_str().into()),
+            },
+            state: Store::new(self.manifest.name.clone(), true),
+            commands: Runner { records: self.commands.clone(), ..Runner::default() },
+            most_fuel: None,
+        };
+        let Run { result, fuel, lines, access } =
+            self.program.evaluate(&self.settings, access, &call.event, &call.payload);
+        let report = Report { fuel: Some(fuel), debug: lines, ..Report::default() };
+        let answers = match result {
+            Ok(answer) => access.state.commit().map(|()| spelt(answer))?,
+            Err(fault) => return Ok(Report { fault: Some(fault.to_string()), ..report }),
+        };
+        let strictest = [Expected::Deny, Expected::Ask, Expected::Warn]
+            .into_iter()
+            .find(|severity| answers.iter().any(|(kind, ..)| kind == severity));
+        let is_given =
+            answers.iter().any(|(kind, rule, _)| (kind, rule) == (&case.expected, &case.rule));
+        let ok = match case.expected {
+            Expected::Pass => answers.is_empty(),
+            Expected::Warn | Expected::Ask | Expected::Deny => {
+                is_given && strictest == Some(case.expected)
+            }
+            _ => is_given,
+        };
+        let answers =
+            answers.iter().map(|(kind, rule, text)| format!("{kind} {rule}: {text}")).collect();
+        Ok(Report { ok, answers, ..report })
+    }
+
+    fn describe(&self, case: &Case) -> Result<Description> {
+        let (mut event, project) = (case.event()?, self.project.to_string_lossy());
+        event["cwd"] = (*project).into();
+        for key in ["transcript_path", "agent_transcript_path"] {
+            event[key] = self.home.join("transcript.jsonl").to_string_lossy().into();
+        }
+        let (_, call) = claude::decode(event.to_string().into(), None)?;
+        let (call, disk) = (Call { start: project.into(), ..call }, Disk::default());
+        let places = locate(&self.home, &call, &disk, Instant::now());
+        Ok(Description::new(call, places, &disk))
+    }
+}
+
+/// Each finding and effect as its kind, its rule and its text.
+fn spelt(Answer { findings, effects }: Answer) -> Vec<(Expected, String, String)> {
+    let findings = findings.into_iter().map(|finding| {
+        let severity = match finding.severity {
+            Severity::Warn => Expected::Warn,
+            Severity::Ask => Expected::Ask,
+            Severity::Deny => Expected::Deny,
+        };
+        (severity, finding.rule, finding.reason)
+    });
+    let effects = effects.into_iter().map(|effect| match effect.what {
+        What::Approve(reason) => (Expected::Allow, effect.rule, reason),
+        What::Context(text) => (Expected::Context, effect.rule, text),
+        What::KeepWorking(reason) => (Expected::Hold, effect.rule, reason),
+        What::Input(field, value) => (Expected::Rewrite, effect.rule, format!("{field} = {value}")),
+        What::Output(range, text) => {
+            (Expected::Rewrite, effect.rule, format!("{range:?} = {text:?}"))
+        }
+    });
+    findings.chain(effects).collect()
+}

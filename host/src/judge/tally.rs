@@ -1,0 +1,174 @@
+//! Runs policies one by one, and adds up what they answer.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use hookcage_contract::EventKind;
+use serde_json::{Map, Value};
+
+use super::{Description, cage};
+use crate::named::{Record, Runner};
+use crate::output::Replacement;
+use crate::plan::{Setup, Step};
+use crate::sandbox::{Access, Answer, Effect, Readable, Run, What};
+use crate::site::{Site, Tier};
+use crate::state::Store;
+use crate::terminal;
+use crate::verdict::Verdict;
+
+#[derive(Default)]
+pub struct Tally {
+    pub verdict: Verdict,
+    /// Whether policies can change their state and start commands.
+    pub is_live: bool,
+    /// Whether the input has been changed, so that only findings and approvals still count.
+    is_final: bool,
+    /// The policies that have run on this input.
+    ran: Vec<(String, Setup)>,
+    output: Vec<Replacement>,
+    withholds: bool,
+    /// The fields of the input that are to be changed.
+    pub input: Map<String, Value>,
+    /// They are written last, so that a second hearing sees what the first saw.
+    pub stores: Vec<Store>,
+    records: BTreeMap<String, Vec<Record>>,
+    /// Whether a command was refused because the project is not trusted.
+    pub wanted_trust: bool,
+}
+
+impl Tally {
+    pub fn hear(&mut self, site: &Site, steps: Vec<Step>, call: &Description) {
+        let mut fuel = site.root().map(|_| cage::fuel(call));
+        for Step { name, setup, program } in steps {
+            // It would only repeat the same policy of a higher scope.
+            if program.is_ok() && self.ran.iter().any(|ran| ran.0 == name && ran.1 == setup) {
+                continue;
+            }
+            let label = site.tier.label(&name);
+            let answer = program.and_then(|program| {
+                let access = self.access(site, &label, &setup, fuel);
+                let Run { result, fuel: used, access, .. } =
+                    program.evaluate(&setup.settings, access, &call.event, &call.payload);
+                fuel = fuel.map(|left| left - used);
+                self.wanted_trust |= access.commands.wanted_trust;
+                self.records.insert(label.clone(), access.commands.lasting());
+                self.stores.extend(result.is_ok().then_some(access.state));
+                result.map_err(|fault| match (site.tier, site.tier.flag()) {
+                    (Tier::Project, _) => fault.to_string(),
+                    (_, flag) => format!("{fault}. Ask the user to update it, or to run `hookcage remove {name}{flag}`"),
+                })
+            });
+            let own = match answer {
+                Ok(answer) => self.weigh(answer, site.tier, &label, &setup, call),
+                Err(cause) => {
+                    self.withholds |= setup.rewrites && !setup.tuning.observe;
+                    let cause = format!("the policy `{label}` failed: {cause}.");
+                    match site.tier {
+                        Tier::Project => cage::failure(call.event.kind, &cause),
+                        _ => Verdict::failure(call.event.kind, &cause),
+                    }
+                }
+            };
+            self.verdict.merge(if setup.tuning.observe { own.observed() } else { own });
+            self.ran.push((name, setup));
+        }
+    }
+
+    /// Readies it to hear the changed input. An approval was of the old one.
+    pub fn start_over(&mut self) {
+        (self.is_live, self.is_final) = (false, true);
+        self.ran.clear();
+        self.verdict.approvals.clear();
+    }
+
+    /// What the model gets in place of the tool's output.
+    pub fn changed_output(&self, call: &Description) -> Option<Value> {
+        let output =
+            call.output.as_ref().filter(|_| self.withholds || !self.output.is_empty())?.clone();
+        Some(if self.withholds { output.withheld() } else { output.replaced(self.output.clone()) })
+    }
+
+    fn access(
+        &mut self,
+        site: &Site,
+        label: &str,
+        setup: &Setup,
+        most_fuel: Option<u64>,
+    ) -> Access {
+        Access {
+            readable: Readable {
+                globs: setup.readable.clone(),
+                fence: site.root().map(Into::into),
+            },
+            state: Store::new(label.into(), self.is_live),
+            commands: Runner {
+                commands: setup.commands.clone(),
+                is_live: self.is_live,
+                records: self.records.get_mut(label).map(mem::take).unwrap_or_default(),
+                wanted_trust: false,
+            },
+            most_fuel,
+        }
+    }
+
+    fn weigh(
+        &mut self,
+        answer: Answer,
+        tier: Tier,
+        label: &str,
+        setup: &Setup,
+        call: &Description,
+    ) -> Verdict {
+        let (mut own, tuning, scene) = (Verdict::default(), &setup.tuning, call.scene());
+        let findings = answer
+            .findings
+            .into_iter()
+            .filter_map(|finding| tuning.apply(finding, scene))
+            .collect();
+        own.add(
+            label,
+            if tier == Tier::Project {
+                cage::findings(findings, !setup.has_capabilities)
+            } else {
+                findings
+            },
+        );
+        for Effect { rule, what } in answer.effects {
+            if tuning.observe || !tuning.is_on(&rule, None, scene) {
+                continue;
+            }
+            let said = |text: &str| {
+                let text = terminal::lines(&hookcage_credentials::redacted(text));
+                format!(
+                    "{} [{label}/{rule}]",
+                    if tier == Tier::Project { cage::labelled(&text) } else { text }
+                )
+            };
+            match (what, call.event.kind) {
+                (What::Output(..) | What::Input(..) | What::Approve(_), _)
+                    if tier == Tier::Project => {}
+                (What::Approve(reason), EventKind::PreTool) => own.approvals.push(said(&reason)),
+                _ if self.is_final => {}
+                (What::Output(range, text), _) => self.output.push(Replacement { range, text }),
+                (What::Context(text), _) => own.context.push(said(&text)),
+                (What::KeepWorking(reason), EventKind::Stop | EventKind::SubagentStop) => {
+                    own.holds.push(said(&reason))
+                }
+                (What::Input(field, value), EventKind::PreTool) => match self.input.get(&field) {
+                    None => {
+                        own.context.push(said(&format!(
+                            "hookcage changed this call's {field:?} to {value}"
+                        )));
+                        self.input.insert(field, value);
+                    }
+                    Some(earlier) if *earlier == value => {}
+                    Some(_) => own
+                        .notices
+                        .push(said(&format!("A second change to {field:?} was left out."))),
+                },
+                (What::Approve(_) | What::KeepWorking(_) | What::Input(..), _) => {}
+            }
+        }
+        own
+    }
+}

@@ -1,0 +1,146 @@
+//! Starts a named command, with no shell and under limits on its time and output.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use hookcage_contract::Outcome;
+use serde::{Deserialize, Serialize};
+use subprocess::{Exec, ExecExt, JobExt, Redirection};
+
+use super::{Definition, Values};
+use crate::home::Home;
+
+/// The hidden subcommand that looks after a detached command.
+pub const DETACHED_COMMAND: &str = "__run";
+
+/// The most bytes of standard output and standard error, together.
+const MAX_OUTPUT: usize = 1 << 20;
+
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// One process.
+#[derive(Deserialize, Serialize)]
+pub struct Launch {
+    program: PathBuf,
+    args: Vec<String>,
+    folder: PathBuf,
+    environment: BTreeMap<String, String>,
+    timeout: Duration,
+}
+
+/// A command, after those that give its secrets.
+#[derive(Deserialize, Serialize)]
+pub struct Job {
+    pub main: Launch,
+    pub secrets: Vec<(String, Launch)>,
+    pub input: String,
+}
+
+impl Launch {
+    /// Nothing comes from the hook's own environment, which holds the agent's key and which a
+    /// project can set.
+    pub fn new(
+        definition: &Definition,
+        values: &Values,
+        folder: PathBuf,
+        home: &Home,
+    ) -> Result<Self> {
+        let program = folder.join(definition.program());
+        // A script's interpreter often lies beside it.
+        let beside = program.parent().unwrap_or(&folder).display();
+        let runtime = format!("/run/user/{}", rustix::process::getuid().as_raw());
+        let usual = [
+            ("HOME", Some(home.as_str().into())),
+            ("PATH", Some(format!("{beside}:{SYSTEM_PATH}"))),
+            ("LANG", Some("C.UTF-8".into())),
+            ("XDG_RUNTIME_DIR", std::path::Path::new(&runtime).is_dir().then_some(runtime)),
+        ];
+        let usual = usual.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
+        Ok(Self {
+            args: definition.fill(values)?,
+            environment: usual.chain(definition.env.clone()).collect(),
+            timeout: Duration::from_secs(definition.timeout),
+            program,
+            folder,
+        })
+    }
+
+    fn run(self, input: String, until: Option<Instant>) -> Result<Outcome> {
+        let own_end = Instant::now() + self.timeout;
+        let end = until.map_or(own_end, |until| until.min(own_end));
+        let left = || end.saturating_duration_since(Instant::now());
+        ensure!(!left().is_zero(), "the time for this call's commands is used up");
+        let mut job = Exec::cmd(&self.program)
+            .args(&self.args)
+            .cwd(&self.folder)
+            .env_clear()
+            .env_extend(self.environment)
+            .stdin(input.into_bytes())
+            .stdout(Redirection::Pipe)
+            .stderr(Redirection::Pipe)
+            .setpgid()
+            .start()
+            .with_context(|| format!("cannot start {}", self.program.display()))?;
+        let mut finish = || {
+            let read = job.communicate()?.limit_time(left()).limit_size(MAX_OUTPUT + 1).read();
+            let late = || format!("it was stopped after {} s", self.timeout.as_secs());
+            let (stdout, stderr) = match read {
+                Err(error) if error.kind() == ErrorKind::TimedOut => bail!(late()),
+                other => other?,
+            };
+            let size = stdout.len() + stderr.len();
+            ensure!(size <= MAX_OUTPUT, "it printed more than {} MiB", MAX_OUTPUT >> 20);
+            let status = job.wait_timeout(left())?.with_context(late)?;
+            let code = status.code().with_context(|| format!("it ended with {status}"))?;
+            let [stdout, stderr] =
+                [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+            Ok(Outcome { exit_code: code as i32, stdout, stderr })
+        };
+        finish().inspect_err(|_| drop(job.send_signal_group(libc::SIGKILL)))
+    }
+}
+
+impl Job {
+    /// A secret is taken out of the outcome, in case the command repeats it.
+    pub fn run(mut self, until: Option<Instant>) -> Result<Outcome> {
+        let mut secrets = Vec::new();
+        for (variable, source) in self.secrets {
+            let failed = || format!("the command that gives {variable} failed");
+            let Outcome { exit_code, stdout, .. } =
+                source.run(String::new(), until).with_context(failed)?;
+            let secret = stdout.trim();
+            ensure!(exit_code == 0 && !secret.is_empty(), failed());
+            secrets.extend(secret.lines().filter(|line| !line.is_empty()).map(String::from));
+            self.main.environment.insert(variable, secret.into());
+        }
+        let Outcome { exit_code, stdout, stderr } = self.main.run(self.input, until)?;
+        let [stdout, stderr] = [stdout, stderr]
+            .map(|text| secrets.iter().fold(text, |text, secret| text.replace(secret, "[secret]")));
+        Ok(Outcome { exit_code, stdout, stderr })
+    }
+
+    /// Hands it to a process of its own, which outlives the hook and still keeps the limits.
+    pub fn detach(self) -> Result<Outcome> {
+        let mut keeper = Command::new(std::env::current_exe()?)
+            .arg(DETACHED_COMMAND)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let job = serde_json::to_vec(&self)?;
+        keeper.stdin.take().context("it has no input")?.write_all(&job)?;
+        Ok(Outcome { exit_code: 0, stdout: String::new(), stderr: String::new() })
+    }
+}
+
+/// The side of the process that [`Job::detach`] starts.
+pub fn run_from_stdin() -> Result<()> {
+    serde_json::from_reader::<_, Job>(io::stdin().lock())?.run(None).map(drop)
+}

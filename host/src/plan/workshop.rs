@@ -1,0 +1,149 @@
+//! Compiles each module at most once, and keeps the cache tidy.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{FOR_PROJECT, Stored, file_of};
+use crate::cache::Cache;
+use crate::sandbox::{self, CPU_SECONDS, CompileError, Program, Sandbox};
+use crate::site::{Site, Tier};
+use crate::supply::VerifiedModule;
+use crate::{files, journal};
+
+/// Ends the name of the record of why a module does not compile.
+const FAILED: &str = "-failed";
+
+/// While a call waits, a project's module gets this much processor time, and none is begun later
+/// than this after the first.
+const PROJECT_SECONDS: u64 = 5;
+
+/// The right to change a scope's files and its part of the cache. One process has it at a time.
+pub struct Workshop<'a> {
+    pub(super) site: &'a Site,
+    sandbox: &'a Sandbox,
+    engine: u64,
+    /// Where it cannot be written, what it lacks is compiled in memory.
+    cache: Option<Cache>,
+    exclusive: Result<File>,
+    /// For a project while a call waits, when it is too late to begin compiling.
+    cutoff: Cell<Option<Instant>>,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn enter(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
+        let exclusive = site.exclusive();
+        let cache = match exclusive {
+            Ok(_) => journal::recover(&site.journal()).map(|()| Cache::create(site))?,
+            Err(_) => Cache::open(site),
+        };
+        Ok(Self {
+            site,
+            sandbox,
+            engine: sandbox::engine_id()?,
+            cache,
+            exclusive,
+            cutoff: Cell::new(None),
+        })
+    }
+
+    /// The same for a command of the user's, which also tries again the modules that did not compile.
+    pub fn for_a_command(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
+        let workshop = Self::enter(site, sandbox)?;
+        if let Some(cache) = workshop.writable() {
+            cache.remove_where(|name, _| name.ends_with(FAILED) && workshop.owns(name));
+        }
+        Ok(workshop)
+    }
+
+    /// The same for a command that changes the scope, which it must not do without the lock.
+    pub fn for_a_change(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
+        let workshop = Self::for_a_command(site, sandbox)?;
+        match workshop.exclusive {
+            Ok(_) => Ok(workshop),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Keeps a project from holding a call up for long.
+    pub(super) fn for_a_call(self) -> Self {
+        let cutoff = Instant::now() + Duration::from_secs(PROJECT_SECONDS);
+        self.cutoff.set((self.site.tier == Tier::Project).then_some(cutoff));
+        self
+    }
+
+    pub(super) fn is_hurried(&self) -> bool {
+        self.cutoff.get().is_some()
+    }
+
+    /// Loads a module's code, and gives its name in the cache too.
+    pub(super) fn program(&self, module: &VerifiedModule) -> Result<(String, Program)> {
+        let shared = format!("{}-{:016x}", module.sha256, self.engine);
+        let own = if self.site.tier == Tier::Project {
+            format!("{FOR_PROJECT}{shared}")
+        } else {
+            shared.clone()
+        };
+        for name in [&shared, &own] {
+            if let Some(code) = self.cache.as_ref().and_then(|cache| cache.get(name))
+                && let Ok(program) = self.sandbox.map(&code, module.imports.clone())
+            {
+                return Ok((name.clone(), program));
+            }
+        }
+        // After one that fails the project is broken anyway, so the rest must not cost more time.
+        let give_up = |_: &_| self.cutoff.set(self.cutoff.get().map(|_| Instant::now()));
+        let program = self.compile(module, &own).inspect_err(give_up)?;
+        Ok((own, program))
+    }
+
+    fn compile(&self, module: &VerifiedModule, name: &str) -> Result<Program> {
+        let failure = format!("{name}{FAILED}");
+        if let Some(cause) = self.cache.as_ref().and_then(|cache| cache.read(&failure)) {
+            bail!(CompileError::Module(String::from_utf8_lossy(&cause).into()));
+        }
+        ensure!(
+            self.cutoff.get().is_none_or(|cutoff| Instant::now() < cutoff),
+            "it has not been compiled yet"
+        );
+        let compiled =
+            sandbox::compile(module, if self.is_hurried() { PROJECT_SECONDS } else { CPU_SECONDS });
+        if let Some(cache) = self.writable() {
+            // Without it the next call is only slower.
+            let _ = match &compiled {
+                Ok(compiled) => cache.put(name, compiled.bytes()),
+                Err(CompileError::Module(cause)) => cache.put(&failure, cause.as_bytes()),
+                Err(CompileError::Machine(_)) => Ok(()),
+            };
+        }
+        self.sandbox.load(&compiled?, module.imports.clone())
+    }
+
+    /// Replaces the cached plan. Code that it does not name goes, though a project's only when old,
+    /// since another project or branch may have it.
+    pub(super) fn keep(&self, plan: Option<&Stored>) -> Result<()> {
+        let Some(cache) = self.writable() else { return Ok(()) };
+        cache.forget(&file_of(self.site));
+        if let Some(plan) = plan {
+            cache.remove_where(|name, path| {
+                self.owns(name)
+                    && plan.entries.iter().all(|entry| entry.setup.code != name)
+                    && (self.site.tier != Tier::Project || files::is_old(path))
+            });
+            // Without it the next call is only slower.
+            let _ = cache.put(&file_of(self.site), &postcard::to_stdvec(plan)?);
+        }
+        Ok(())
+    }
+
+    fn writable(&self) -> Option<&Cache> {
+        self.cache.as_ref().filter(|_| self.exclusive.is_ok())
+    }
+
+    /// The user and their projects share a folder. A name with a dot is a file still being written.
+    fn owns(&self, name: &str) -> bool {
+        !name.starts_with('.') && name.starts_with(FOR_PROJECT) == (self.site.tier == Tier::Project)
+    }
+}

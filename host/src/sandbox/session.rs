@@ -1,0 +1,63 @@
+//! The `transcript`, `state` and `commands` interfaces.
+
+use std::path::Path;
+
+use hookcage_contract::interface;
+use wasmtime::StoreContextMut;
+use wasmtime::component::Linker;
+
+use super::Guest;
+use super::payload::charge;
+use crate::named::{Occasion, Values};
+use crate::supply::Trust;
+
+/// The price of a change to a store, for each key that it has.
+const KEY_FUEL: usize = 10;
+
+pub(super) fn link_transcript(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    let tail = |mut store: StoreContextMut<Guest>, (count,): (u32,)| {
+        let transcript = store.data().payload.places()?.transcript.as_ref();
+        let (messages, bytes) =
+            transcript.map(|found| found.tail(count as usize)).unwrap_or_default();
+        charge(&mut store, bytes).map(|()| (messages,))
+    };
+    linker.instance(interface!("transcript"))?.func_wrap("tail", tail)
+}
+
+pub(super) fn link_state(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    let get = |mut store: StoreContextMut<Guest>, (key,): (String,)| {
+        let Guest { access, payload, .. } = store.data_mut();
+        let value = access.state.get(&payload.places()?.session, &key);
+        charge(&mut store, value.as_ref().map_or(0, String::len)).map(|()| (value,))
+    };
+    let set = |mut store: StoreContextMut<Guest>, (key, value): (String, Option<String>)| {
+        let size = key.len() + value.as_ref().map_or(0, String::len);
+        let Guest { access, payload, .. } = store.data_mut();
+        let done = access.state.set(&payload.places()?.session, key, value);
+        let price = size + KEY_FUEL * access.state.count();
+        charge(&mut store, price).map(|()| (done.map_err(|error| format!("{error:#}")),))
+    };
+    let mut interface = linker.instance(interface!("state"))?;
+    interface.func_wrap("get", get)?;
+    interface.func_wrap("set", set)
+}
+
+pub(super) fn link_commands(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    let run = |mut store: StoreContextMut<Guest>, (name, values): (String, Values)| {
+        let Guest { access, payload, .. } = store.data_mut();
+        let places = payload.places()?;
+        let home = &places.session.home;
+        let occasion = Occasion {
+            home,
+            project: places.root(),
+            is_trusted: &|root: &Path| Trust::read(home).is_ok_and(|trust| trust.covers(root)),
+            event: &payload.json,
+            until: places.until,
+        };
+        let outcome = access.commands.run(&name, values, &occasion);
+        let size =
+            outcome.as_ref().map_or(0, |outcome| outcome.stdout.len() + outcome.stderr.len());
+        charge(&mut store, size).map(|()| (outcome,))
+    };
+    linker.instance(interface!("commands"))?.func_wrap("run", run)
+}

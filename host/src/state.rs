@@ -1,0 +1,126 @@
+//! Small stores that last for one session of the agent: the policies' `state`, and the host's own.
+
+use std::collections::BTreeMap;
+use std::fs::{self, DirBuilder, File};
+use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::files;
+use crate::home::Home;
+
+const VERSION: u32 = 1;
+
+/// The most bytes of keys and values in one store.
+const MAX_STORE: usize = 256 << 10;
+
+/// One session of the agent, in one project.
+#[derive(Clone)]
+pub struct Session {
+    pub home: Home,
+    pub project: Option<String>,
+    pub id: Option<String>,
+}
+
+/// It is read when it is first used, and written by [`commit`](Self::commit).
+#[derive(Default)]
+pub struct Store {
+    owner: String,
+    /// Otherwise changes are seen by this process alone.
+    is_kept: bool,
+    opened: Option<Opened>,
+}
+
+struct Opened {
+    path: PathBuf,
+    /// Calls that overlap take turns, so that none loses another's change.
+    turn: Option<Result<File>>,
+    values: BTreeMap<String, String>,
+    is_changed: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Contents {
+    version: u32,
+    values: BTreeMap<String, String>,
+}
+
+impl Store {
+    pub fn new(owner: String, is_kept: bool) -> Self {
+        Self { owner, is_kept, opened: None }
+    }
+
+    pub fn get(&mut self, session: &Session, key: &str) -> Option<String> {
+        self.open(session).values.get(key).cloned()
+    }
+
+    pub fn set(&mut self, session: &Session, key: String, value: Option<String>) -> Result<()> {
+        let Opened { turn, values, is_changed, .. } = self.open(session);
+        if let Some(Err(cause)) = turn {
+            anyhow::bail!("{cause:#}");
+        }
+        if let Some(value) = &value {
+            let others = values.iter().filter(|(other, _)| **other != key);
+            let size: usize = others.chain([(&key, value)]).map(|(k, v)| k.len() + v.len()).sum();
+            ensure!(size <= MAX_STORE, "the store would be larger than {} KiB", MAX_STORE >> 10);
+        }
+        *is_changed |= values.get(&key) != value.as_ref();
+        match value {
+            Some(value) => values.insert(key, value),
+            None => values.remove(&key),
+        };
+        Ok(())
+    }
+
+    /// How many keys it has, if it has been used.
+    pub fn count(&self) -> usize {
+        self.opened.as_ref().map_or(0, |opened| opened.values.len())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Some(Opened { path, turn: Some(Ok(_turn)), values, is_changed: true }) = self.opened
+        else {
+            return Ok(());
+        };
+        // It does not wait for the disk, since a session does not outlive the machine.
+        let write = || {
+            let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+            draft.write_all(&serde_json::to_vec(&Contents { version: VERSION, values })?)?;
+            anyhow::Ok(drop(draft.persist(&path)?))
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn open(&mut self, Session { home, project, id }: &Session) -> &mut Opened {
+        self.opened.get_or_insert_with(|| {
+            let identity = serde_json::json!([self.owner, project, id]).to_string();
+            let folder = home.data().join("state");
+            let path =
+                folder.join(hex::encode(&Sha256::digest(identity)[..16])).with_extension("json");
+            let take_turn = || {
+                let lock = path.with_extension("lock");
+                if !lock.exists() {
+                    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+                    let entries = fs::read_dir(&folder)?.flatten().map(|entry| entry.path());
+                    entries
+                        .filter(|old| files::is_old(old))
+                        .for_each(|old| drop(fs::remove_file(old)));
+                }
+                files::lock(&lock)
+            };
+            let turn = self.is_kept.then(|| {
+                take_turn().with_context(|| format!("cannot write in {}", folder.display()))
+            });
+            let found = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+            let values = match found {
+                Some(Contents { version: VERSION, values }) => values,
+                _ => BTreeMap::new(),
+            };
+            Opened { path, turn, values, is_changed: false }
+        })
+    }
+}

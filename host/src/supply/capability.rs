@@ -1,0 +1,109 @@
+//! The interfaces that a module can import, and the capabilities that it needs for them.
+
+use anyhow::{Result, bail, ensure};
+use hookcage_contract::interface;
+use hookcage_manifest::{ALLOW, CONVERSATION, FACTS, READ, REWRITE, RUN, STATE, STEER, check_name};
+use hookcage_matching::Glob;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub enum Import {
+    Payload,
+    Log,
+    Facts,
+    Files,
+    Rewrite,
+    Steer,
+    Allow,
+    Transcript,
+    State,
+    Commands,
+    Wasi,
+}
+
+/// Each of the contract's interfaces, and the capability that it needs or the start of that.
+const INTERFACES: [(Import, &str, Option<&str>); 10] = [
+    (Import::Payload, interface!("payload"), None),
+    (Import::Log, interface!("log"), None),
+    (Import::Facts, interface!("facts"), Some(FACTS)),
+    (Import::Files, interface!("files"), Some(READ)),
+    (Import::Rewrite, interface!("rewrite"), Some(REWRITE)),
+    (Import::Steer, interface!("steer"), Some(STEER)),
+    (Import::Allow, interface!("allow"), Some(ALLOW)),
+    (Import::Transcript, interface!("transcript"), Some(CONVERSATION)),
+    (Import::State, interface!("state"), Some(STATE)),
+    (Import::Commands, interface!("commands"), Some(RUN)),
+];
+
+impl Import {
+    /// What a component with these imports is linked to, each once.
+    pub fn all_of(names: &[&str]) -> Result<Vec<Self>> {
+        let mut imports = Vec::new();
+        for &name in names {
+            let import = match INTERFACES.iter().find(|(_, known, _)| *known == name) {
+                Some(&(import, ..)) => import,
+                None if name == interface!("types") => continue,
+                None if name.starts_with("wasi:") && name.contains("@0.2.") => Self::Wasi,
+                None => bail!("it imports `{name}`, which hookcage grants to no policy"),
+            };
+            imports.extend((!imports.contains(&import)).then_some(import));
+        }
+        Ok(imports)
+    }
+
+    /// The user grants what the manifest asks for, so an import must be among that.
+    pub fn check_requested(self, capabilities: &[String]) -> Result<()> {
+        if let Some((_, name, Some(needed))) =
+            INTERFACES.iter().find(|(import, ..)| *import == self)
+        {
+            ensure!(
+                capabilities.iter().any(|capability| kind_of(capability) == *needed),
+                "it imports `{name}`, and its manifest does not ask for the capability `{needed}`"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A capability up to and with its colon.
+fn kind_of(capability: &str) -> &str {
+    capability.split_inclusive(':').next().unwrap_or_default()
+}
+
+pub fn check_provided(capabilities: &[String]) -> Result<()> {
+    for capability in capabilities {
+        let kind = kind_of(capability);
+        let is_provided = match (kind, &capability[kind.len()..]) {
+            (READ, glob) => Glob::try_from(glob.to_owned()).is_ok(),
+            (RUN, name) => check_name(name).is_ok(),
+            _ => INTERFACES.iter().any(|(.., needed)| *needed == Some(kind)),
+        };
+        ensure!(
+            is_provided,
+            "it asks for the capability {capability:?}, which this hookcage does not provide"
+        );
+    }
+    Ok(())
+}
+
+/// A policy runs with all the capabilities that it asks for, or not at all.
+pub fn check_grants(requested: &[String], granted: &[String]) -> Result<()> {
+    match requested.iter().find(|capability| !granted.contains(capability)) {
+        Some(capability) => bail!(
+            "it asks for the capability `{capability}`, which is not granted (`--grant {}`)",
+            crate::terminal::quoted(capability)
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The globs of the `read:` capabilities.
+pub fn globs_in(capabilities: &[String]) -> Vec<Glob> {
+    let globs = capabilities.iter().filter_map(|capability| capability.strip_prefix(READ));
+    globs.filter_map(|glob| String::from(glob).try_into().ok()).collect()
+}
+
+/// The names in the `run:` capabilities.
+pub fn commands_in(capabilities: &[String]) -> impl Iterator<Item = &str> {
+    capabilities.iter().filter_map(|capability| capability.strip_prefix(RUN))
+}

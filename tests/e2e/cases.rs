@@ -1,17 +1,13 @@
 //! Runs each standard policy's `cases.txt` through the hook, with all of them on.
 //!
-//! A line is `VERDICT RULE CALL` or `pass CALL`. `⏎` is a line break, `{key}` a key-shaped string
-//! and `{marker}` the redaction marker. A call is a shell command, or one of these:
-//!
-//! - `Read PATH` or `Write PATH TEXT`
-//! - `Grep JSON` or `mcp__SERVER__TOOL JSON`
-//! - `PostToolUse OUTPUT` or `PostToolUseFailure OUTPUT`, for a shell command's output
+//! The format is that of `hookcage test`. Here `{key}` is also a key-shaped string, and `{marker}`
+//! the redaction marker.
 
 use std::fs;
 
-use serde_json::json;
+use hookcage::{Case, Expected};
 
-use crate::lab::{CONFIG, Lab, MARKER, Outcome, key, repository, tool_event};
+use crate::lab::{CONFIG, Lab, MARKER, Outcome, key, repository};
 
 pub const POLICIES: [&str; 7] =
     ["destructive", "git", "infra", "paths", "remote-code", "secrets", "self-protect"];
@@ -29,42 +25,9 @@ except-containers = ["*runner-*"]
 production = ["mainnet*"]
 "#;
 
-pub struct Case {
-    pub verdict: String,
-    pub rule: String,
-    pub call: String,
-}
-
-impl Case {
-    pub fn all_of(policy: &str) -> Vec<Self> {
-        let text = fs::read_to_string(repository(&format!("policies/{policy}/cases.txt"))).unwrap();
-        let parse = |line: &str| {
-            let (verdict, rest) = line.split_once(' ').unwrap();
-            let (rule, call) =
-                if verdict == "pass" { ("", rest) } else { rest.split_once(' ').unwrap() };
-            let call = call.replace('⏎', "\n").replace("{key}", &key()).replace("{marker}", MARKER);
-            Self { verdict: verdict.into(), rule: rule.into(), call }
-        };
-        text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
-    }
-
-    /// The event, unless the call is a shell command.
-    pub fn other_event(&self) -> Option<String> {
-        let (tool, rest) = self.call.split_once(' ')?;
-        let (path, content) = rest.split_once(' ').unwrap_or((rest, ""));
-        let after = |key: &str, output| {
-            json!({"hook_event_name": tool, "tool_name": "Bash", "tool_input": {"command": "make"}, key: output}).to_string()
-        };
-        Some(match tool {
-            "Read" | "Write" => tool_event(tool, json!({"file_path": path, "content": content})),
-            "PostToolUse" => after("tool_response", json!({"stdout": rest})),
-            "PostToolUseFailure" => after("error", json!(rest)),
-            _ if tool == "Grep" || tool.starts_with("mcp__") => {
-                tool_event(tool, serde_json::from_str(rest).unwrap())
-            }
-            _ => return None,
-        })
-    }
+pub fn cases_of(policy: &str) -> Vec<Case> {
+    let text = fs::read_to_string(repository(&format!("policies/{policy}/cases.txt"))).unwrap();
+    Case::all_in(&text.replace("{key}", &key()).replace("{marker}", MARKER)).unwrap()
 }
 
 /// A repository in which `src/app.js` has changes, and two keys are neither tracked nor ignored.
@@ -107,13 +70,13 @@ pub fn verdict_of(outcome: &Outcome) -> String {
 fn every_case_gets_its_verdict() {
     let (lab, mut wrong) = (furnished(), Vec::new());
     for policy in POLICIES {
-        for case in Case::all_of(policy) {
-            let Case { verdict, rule, call } = &case;
+        for case in cases_of(policy) {
+            let Case { expected: verdict, rule, call } = &case;
             let outcome =
-                case.other_event().map_or_else(|| lab.bash(call), |event| lab.hook(&[], event));
-            let label = match &**verdict {
-                "deny" => "Blocked",
-                "ask" => "Needs approval",
+                lab.hook(&[], case.event().unwrap().to_string());
+            let label = match verdict {
+                Expected::Deny => "Blocked",
+                Expected::Ask => "Needs approval",
                 _ => "Warning",
             };
             let has_finding = || {
@@ -123,7 +86,7 @@ fn every_case_gets_its_verdict() {
                 })
             };
             // Another policy may be stricter.
-            let is_right = if verdict == "pass" {
+            let is_right = if *verdict == Expected::Pass {
                 verdict_of(&outcome) == "pass"
             } else {
                 !outcome.stdout.is_empty() && has_finding()

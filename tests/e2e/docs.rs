@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use crate::cases::{Case, POLICIES, verdict_of};
+use crate::cases::{POLICIES, cases_of, verdict_of};
 use crate::lab::{CONFIG, Lab, repository};
 use crate::modules::{handmade, with_manifest};
 
 /// The fenced blocks in this language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(repository(page)).unwrap();
     text.split(&format!("```{language}\n"))
         .skip(1)
@@ -69,12 +69,12 @@ fn the_tables_of_rules_and_settings_are_the_manifests() {
                 all.map(|item| ["id", "description"].map(|field| item[field].as_str().unwrap())),
             )
         };
-        let cases = Case::all_of(policy);
+        let cases = cases_of(policy);
         let rules = items("rules").into_iter().map(|[id, description]| {
             // The cases run with no confinement, which `tuning.rs` tests.
             let has_case = |verdict: &&str| {
                 (id, *verdict) == ("confined", "deny")
-                    || cases.iter().any(|case| case.rule == id && case.verdict == *verdict)
+                    || cases.iter().any(|case| case.rule == id && case.expected.to_string() == *verdict)
             };
             let verdicts = Vec::from_iter(["deny", "ask", "warn"].into_iter().filter(has_case));
             assert!(!verdicts.is_empty(), "{policy}/{id} has no case");

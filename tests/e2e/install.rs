@@ -40,7 +40,7 @@ fn a_policy_goes_from_a_file_to_a_verdict_and_out_again() {
     lab.run(&["list"]).exits(0).says("std:paths");
     assert_eq!(
         lab.run(&["verify", "--json"]).exits(0).json()[1],
-        json!({"name": "frozen-migrations", "ok": true, "error": null})
+        json!({"scope": "user", "name": "frozen-migrations", "ok": true, "error": null, "off": null})
     );
     lab.bash("sed -i s/a/b/ db/migrations/*.sql").denies("db/migrations/1.sql has shipped");
 

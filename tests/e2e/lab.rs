@@ -1,5 +1,6 @@
 //! A throwaway home with a project in it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,8 @@ pub const LOCK: &str = "~/.config/hookcage/hookcage.lock";
 pub const SIGNERS: &str = "~/.config/hookcage/allowed_signers";
 pub const SETTINGS: &str = "~/.claude/settings.json";
 pub const STORE: &str = "~/.local/share/hookcage/store";
+pub const PROJECT_CONFIG: &str = ".hookcage/hookcage.toml";
+pub const PROJECT_LOCK: &str = ".hookcage/hookcage.lock";
 pub const CACHE: &str = "~/.local/share/hookcage/cache";
 
 const TWO_POLICIES: &str = r#"version = 1
@@ -36,6 +39,8 @@ grant = ["facts"]
 [policies.paths]
 source = "std:paths"
 "#;
+
+pub const ABLE_GRANTS: [&str; 8] = ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
 
 pub const MARKER: &str = concat!("[REDACTED by hookcage: ", "github-token]");
 
@@ -53,6 +58,11 @@ pub fn tool_event(tool: &str, input: Value) -> String {
     json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}).to_string()
 }
 
+/// A shell call in one session of the agent.
+pub fn in_session(session: &str, command: &str) -> String {
+    json!({"session_id": session, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+}
+
 pub fn after_tool(tool: &str, response: Value) -> String {
     json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {}, "tool_response": response}).to_string()
 }
@@ -61,6 +71,8 @@ pub struct Lab {
     _root: TempDir,
     pub home: PathBuf,
     pub project: PathBuf,
+    /// More variables for each command.
+    pub env: Vec<(&'static str, OsString)>,
 }
 
 impl Lab {
@@ -70,7 +82,7 @@ impl Lab {
         let home = root.path().canonicalize().unwrap().join("dev");
         let project = home.join("app");
         fs::create_dir_all(project.join(".git")).unwrap();
-        Self { _root: root, home, project }
+        Self { _root: root, home, project, env: Vec::new() }
     }
 
     /// A lab with only `destructive` and `paths` on, which saves compiling the others.
@@ -118,12 +130,24 @@ impl Lab {
             .env_clear()
             .env("HOME", &self.home)
             .env("PATH", "/usr/bin:/bin")
+            .envs(self.env.clone())
             .current_dir(&self.project);
         command
     }
 
     pub fn run(&self, args: &[&str]) -> Outcome {
         Outcome::of(self.command(BINARY).args(args), b"")
+    }
+
+    pub fn run_in(&self, folder: &str, args: &[&str]) -> Outcome {
+        Outcome::of(self.command(BINARY).current_dir(self.path(folder)).args(args), b"")
+    }
+
+    /// Runs it on a terminal, and types `answer`. All its output is in `stdout`.
+    pub fn answering(&self, answer: &str, args: &[&str]) -> Outcome {
+        let line = shlex::try_join([BINARY].into_iter().chain(args.iter().copied())).unwrap();
+        let mut script = self.command("script");
+        Outcome::of(script.env("TERM", "xterm").args(["-qec", &line, "/dev/null"]), answer.as_bytes())
     }
 
     pub fn hook(&self, args: &[&str], event: impl AsRef<[u8]>) -> Outcome {
@@ -175,6 +199,17 @@ impl Lab {
     pub fn probe(&self, act: &str) {
         let file = self.signed("probe", &crate::modules::built("probe"));
         self.add(&file, &["--grant", "conversation", "--set", &format!("act={act}")]).exits(0);
+    }
+
+    /// Installs the policy that uses every capability, under `name`, and defines its command if need be.
+    pub fn able(&self, name: &str, act: &str, text: &str) {
+        if !self.read(CONFIG).contains("[commands.job]") {
+            self.write(CONFIG, self.read(CONFIG) + "\n[commands.job]\nrun = ['true']\n");
+        }
+        let (act, text) = (format!("act={act}"), format!("text={}", json!(text)));
+        let grants = ABLE_GRANTS.iter().flat_map(|grant| ["--grant", grant]);
+        let args = Vec::from_iter(grants.chain(["--name", name, "--set", &act, "--set", &text]));
+        self.add(&self.signed("able", &crate::modules::built("able")), &args).exits(0);
     }
 
     /// The files that a failed command must leave as they were.
@@ -237,6 +272,20 @@ impl Outcome {
             "no {reason:?} in {this:#?}"
         );
         this
+    }
+
+    #[track_caller]
+    pub fn asks(self, reason: &str) -> Self {
+        let decision = &self.json()["hookSpecificOutput"];
+        assert_eq!(decision["permissionDecision"], "ask", "{self:#?}");
+        self.exits(0).says(reason)
+    }
+
+    /// Asserts that neither stream has `text`.
+    #[track_caller]
+    pub fn hides(self, text: &str) -> Self {
+        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "{text:?} in {self:#?}");
+        self
     }
 
     /// Asserts that the user is told `text`, and that nothing is blocked.

@@ -59,6 +59,23 @@ pub fn policy(name: &str, fields: &str, body: &str) -> Vec<u8> {
     with_manifest(handmade(fields, body), &manifest(name))
 }
 
+/// A policy that denies every call, by the rule `no`.
+pub fn denying(manifest: &Value, reason: &str) -> Vec<u8> {
+    let escaped: String = reason.bytes().map(|byte| format!("\\{byte:02x}")).collect();
+    let data = format!(r#"(data (i32.const 200) "no") (data (i32.const 500000) "{escaped}")"#);
+    // The list, and then its one finding: the rule, the severity and the reason.
+    let words = [(0, 100), (4, 1), (100, 200), (104, 2), (108, 2), (112, 500_000), (116, reason.len())];
+    let body = words.map(|(at, word)| format!("(i32.store (i32.const {at}) (i32.const {word}))"));
+    with_manifest(handmade(&data, &body.concat()), manifest)
+}
+
+/// A manifest that asks for these capabilities.
+pub fn asking(name: &str, version: &str, capabilities: &[&str]) -> Value {
+    let mut manifest = manifest(name);
+    (manifest["version"], manifest["capabilities"]) = (json!(version), json!(capabilities));
+    manifest
+}
+
 /// Replaces bytes with as many others.
 pub fn patched(mut module: Vec<u8>, from: &[u8], to: &[u8]) -> Vec<u8> {
     let starts: Vec<_> =

@@ -1,10 +1,11 @@
 //! Seeded properties of the standard policies, over all of their cases.
 
+use hookcage::Expected;
 use rand::rngs::SmallRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
-use crate::cases::{Case, POLICIES, furnished, verdict_of};
+use crate::cases::{POLICIES, cases_of, furnished, verdict_of};
 use crate::lab::{Lab, key};
 
 /// Each is given a command's text in place of `{}`, or that text quoted in place of `{q}`.
@@ -77,9 +78,9 @@ fn fill(template: &str, command: &str) -> String {
 
 /// The shell commands of all cases that are stopped.
 fn stopped() -> Vec<String> {
-    let cases = POLICIES.into_iter().flat_map(Case::all_of);
+    let cases = POLICIES.into_iter().flat_map(cases_of);
     let stopped = cases
-        .filter(|case| ["ask", "deny"].contains(&&*case.verdict) && case.other_event().is_none());
+        .filter(|case| [Expected::Ask, Expected::Deny].contains(&case.expected) && case.event().unwrap()["tool_input"]["command"] == case.call);
     stopped.map(|case| case.call).collect()
 }
 

@@ -90,7 +90,7 @@ fn the_compiler_caps_itself_before_it_reads_a_module() {
     let lab = Lab::bare();
     let mut child = lab
         .command(BINARY)
-        .arg("__compile")
+        .args(["__compile", "20"])
         .stdin(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()

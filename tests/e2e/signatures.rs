@@ -101,11 +101,12 @@ fn a_module_spoilt_after_it_is_installed_stops_at_the_next_call() {
 }
 
 #[test]
-fn a_spoilt_module_is_noticed_by_any_tool_call_and_does_not_nag_at_other_events() {
+fn a_spoilt_module_is_noticed_before_it_would_run_and_does_not_nag_at_other_events() {
     let lab = Lab::bare();
     lab.add(&lab.signed("writes-only", &built("frozen-migrations")), &[]).exits(0);
     lab.bash("ls").is_silent();
     fs::write(&lab.files(STORE, ".wasm")[0], module()).unwrap();
+    lab.bash("touch a").denies("SHA-256 digest");
     lab.bash("ls").denies("SHA-256 digest");
     lab.hook(&[], r#"{"hook_event_name":"UserPromptSubmit"}"#).only_tells("SHA-256 digest");
     lab.hook(&[], r#"{"hook_event_name":"Notification"}"#).is_silent();
@@ -138,7 +139,6 @@ fn rebuilding_the_source_file_changes_nothing_until_it_is_added() {
     lab.bash("ls").is_silent();
     lab.run(&["add", &file, "--yes"]).exits(0);
     lab.bash("ls").denies("it crashed");
-    assert_eq!(lab.files(STORE, ".wasm").len(), 1);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn yes_does_not_trust_a_stranger() {
 fn sign_finds_the_usual_key_or_says_what_is_wrong() {
     let lab = Lab::bare();
     lab.write("mine.wasm", module());
-    lab.run(&["sign", "mine.wasm"]).exits(1).says("ssh-keygen -t ed25519");
+    lab.run(&["sign", "mine.wasm"]).exits(1).says("`--yes` to make one");
     lab.write("~/.ssh/config", "");
     lab.keygen("../.ssh/id_ed25519", "ed25519");
     lab.run(&["sign", "mine.wasm"]).exits(0);

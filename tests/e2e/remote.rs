@@ -1,0 +1,157 @@
+//! Modules from a web server and from a registry.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::lab::{CONFIG, LOCK, Lab, STORE};
+use crate::modules::{denying, manifest};
+use crate::servers::{PASSWORD, Registry, Web};
+
+/// Signs `a.wasm`, which denies with this reason, and puts it on the server.
+fn put(lab: &Lab, web: &Web, reason: &str) -> Vec<u8> {
+    let module = denying(&manifest("a"), reason);
+    lab.signed("a", &module);
+    web.serve("a.wasm", &module);
+    web.serve("a.wasm.sig", lab.read("a.wasm.sig").replace('\n', "\r\n").as_bytes());
+    module
+}
+
+#[test]
+fn a_module_comes_over_https_and_is_never_fetched_by_a_hook() {
+    let (mut lab, web) = (Lab::bare(), Web::start());
+    let address = web.address("a.wasm?ref=main");
+    put(&lab, &web, "first");
+    lab.add(&address, &[]).exits(1).says("certificate");
+    web.be_trusted_by(&mut lab);
+    lab.run(&["inspect", &address]).exits(0).says("not in your signers");
+    lab.add(&address, &[]).exits(0).says("Downloading https://");
+    lab.bash("ls").denies("first");
+
+    let requests = || web.requests.lock().unwrap().len();
+    let before = requests();
+    lab.run(&["sync"]).exits(0);
+    fs::remove_dir_all(lab.path(STORE)).unwrap();
+    lab.bash("ls").denies("hookcage sync");
+    lab.run(&["verify"]).exits(1).says("does not exist");
+    assert_eq!(requests(), before);
+
+    put(&lab, &web, "second");
+    lab.run(&["sync"]).exits(1).says("its source has moved on");
+    put(&lab, &web, "first");
+    lab.run(&["sync"]).exits(0).says("Restored a 1.0.0");
+    lab.bash("ls").denies("first");
+    put(&lab, &web, "second");
+    lab.run(&["update"]).exits(0);
+    lab.bash("ls").denies("second");
+}
+
+#[test]
+fn a_bad_download_names_its_cause_and_changes_nothing() {
+    let (mut lab, web) = (Lab::bare(), Web::start());
+    web.be_trusted_by(&mut lab);
+    let module = put(&lab, &web, "first");
+    lab.add(&web.address("a.wasm"), &[]).exits(0);
+    let (before, plain) = (lab.state(), web.address("a.wasm").replace("https", "http"));
+    let other = denying(&manifest("a"), "other");
+    for (status, length, body, cause) in [
+        ("200 OK", module.len(), &module[..100], "the download stopped after 100 of"),
+        ("200 OK", 33 << 20, b"", "larger than the limit of 32 MiB"),
+        ("200 OK", 6, b"<html>", "not WebAssembly"),
+        ("200 OK", other.len(), &other, "signature does not match"),
+        ("404 Not Found", 0, b"", "no such file"),
+        ("503 Service Unavailable", 0, b"", "answered 503"),
+        (&format!("302 Found\r\nLocation: {plain}"), 0, b"", "https only"),
+    ] {
+        web.answer("a.wasm", status, length, body);
+        lab.add(&web.address("a.wasm"), &["--name", "b"]).exits(1).says(cause);
+        lab.run(&["update"]).exits(1).says(cause);
+    }
+    web.serve("unsigned.wasm", &module);
+    lab.add(&web.address("unsigned.wasm"), &[]).exits(1).says("it is unsigned");
+    lab.add(&plain, &[]).exits(1).says("only https://");
+    let with_login = web.address("a.wasm").replace("//", "//dev:Xk29vb81Qz@");
+    lab.add(&with_login, &[]).exits(1).says("holds a login").hides("Xk29");
+    assert_eq!(lab.state(), before);
+    lab.bash("ls").denies("first");
+}
+
+#[test]
+fn what_is_published_is_a_standard_wasm_artifact() {
+    let (lab, registry) = (Lab::bare(), Registry::open());
+    let (module, name) = (denying(&manifest("a"), "first"), format!("{}/team/a", registry.host));
+    lab.write("a.wasm", &module);
+    lab.run(&["publish", "a.wasm", &name]).exits(1).says("it is unsigned");
+    lab.signed("a", &module);
+    lab.run(&["publish", "team/a"]).exits(1).says("expected REGISTRY/NAME");
+    lab.run(&["publish", &name]).exits(0).says("/team/a:1.0.0").says("/team/a:latest");
+    lab.add(&format!("{name}:2"), &[]).exits(1).says("no Wasm artifact under that name and tag");
+    lab.add(&format!("oci://{name}:1.0.0"), &[]).exits(0);
+
+    let lock = lab.read(LOCK);
+    let digest = lock.split("artifact = \"").nth(1).unwrap().split('"').next().unwrap();
+    let json = |digest: &str| serde_json::from_slice::<Value>(&registry.blob(digest)).unwrap();
+    let (found, layer) = (json(digest), format!("sha256:{}", hex::encode(Sha256::digest(&module))));
+    assert_eq!(found["mediaType"], "application/vnd.oci.image.manifest.v1+json");
+    assert_eq!(found["config"]["mediaType"], "application/vnd.wasm.config.v0+json");
+    assert_eq!(found["annotations"]["hookcage.signature"], lab.read("a.wasm.sig"));
+    let title = json!({"org.opencontainers.image.title": "a.wasm"});
+    assert_eq!(
+        found["layers"],
+        json!([{"mediaType": "application/wasm", "digest": layer, "size": module.len(), "annotations": title}])
+    );
+    let config = json(found["config"]["digest"].as_str().unwrap());
+    assert_eq!([&config["architecture"], &config["os"], &config["layerDigests"][0]], ["wasm", "wasip2", &layer]);
+    assert_eq!(config["component"]["exports"], json!(["hookcage:policy/guard@0.1.0"]));
+
+    lab.add(&format!("{name}@{digest}"), &["--name", "b"]).exits(0);
+    fs::write(registry.blob_path(&layer), denying(&manifest("a"), "other")).unwrap();
+    lab.add(&name, &["--name", "c"]).exits(1).says("does not match its digest");
+}
+
+#[test]
+fn a_login_comes_from_dockers_config_or_its_helper() {
+    let (mut lab, registry) = (Lab::bare(), Registry::with_login());
+    let name = format!("{}/a", registry.host);
+    lab.signed("a", &denying(&manifest("a"), "first"));
+    lab.run(&["publish", &name]).exits(1).says("wants a login").says("docker login 127.0.0.1:");
+    registry.log_in(&lab, "wrong");
+    lab.run(&["publish", &name]).exits(1).says("refused your login");
+    lab.write("~/.docker/config.json", "{");
+    lab.add(&name, &[]).exits(1).says("config.json is missing or not valid");
+    registry.log_in(&lab, PASSWORD);
+    lab.run(&["publish", &name]).exits(0);
+
+    lab.write("~/docker/config.json", r#"{"credsStore": "test"}"#);
+    let helper = "~/bin/docker-credential-test";
+    lab.write(helper, format!("#!/bin/sh\ncat >/dev/null; echo '{}'", json!({"Username": "dev", "Secret": PASSWORD})));
+    fs::set_permissions(lab.path(helper), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::remove_file(lab.path("~/.docker/config.json")).unwrap();
+    let path = format!("{}:/usr/bin:/bin", lab.path("~/bin").display());
+    lab.env = vec![("DOCKER_CONFIG", lab.path("~/docker").into()), ("PATH", path.into())];
+    lab.add(&name, &[]).exits(0).hides(PASSWORD);
+    assert!(!(lab.read(CONFIG) + &lab.read(LOCK)).contains(PASSWORD));
+}
+
+#[test]
+fn a_registry_with_tls_and_tokens_works() {
+    let (mut lab, web) = (Lab::bare(), Web::start());
+    let registry = Registry::with_tokens_from(&web);
+    let name = format!("{}/team/a:1", registry.host);
+    lab.signed("a", &denying(&manifest("a"), "first"));
+    lab.run(&["publish", &name]).exits(1).says("certificate");
+    web.be_trusted_by(&mut lab);
+    lab.run(&["publish", &name]).exits(1).says("wants a login");
+
+    web.serve("token", br#"{"token": "granted"}"#);
+    let last_request = || web.requests.lock().unwrap().last().unwrap().clone();
+    registry.log_in(&lab, PASSWORD);
+    lab.run(&["publish", &name]).exits(0);
+    assert!(last_request().contains("service=test&scope=repository%3Ateam%2Fa%3Apull%2Cpush "), "{}", last_request());
+    assert!(last_request().contains(&http_auth::basic::encode_credentials("dev", PASSWORD)));
+    fs::remove_file(lab.path("~/.docker/config.json")).unwrap();
+    lab.add(&name, &[]).exits(0);
+    assert!(last_request().contains("%3Apull ") && !last_request().contains("Basic"));
+}

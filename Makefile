@@ -56,7 +56,7 @@ tests/agents/node_modules: tests/agents/package-lock.json
 	cd tests/agents && npm ci --no-audit --no-fund
 	touch $@
 
-bench: build
+bench: build guests
 	cargo bench --locked --profile quick --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same

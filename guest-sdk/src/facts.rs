@@ -37,7 +37,9 @@ impl Files<'_> {
 impl<'a> Facts<'a> {
     /// The time of day and the date.
     pub fn now(self) -> Time {
-        ask!(self, facts::now(), |given| given.now)
+        ask!(self, facts::now(), |given| {
+            given.now.unwrap_or(Time { unix: 0, local: "1970-01-01T00:00:00+00:00".into() })
+        })
     }
 
     /// The size and the free space of the file system that holds `path`.
@@ -46,17 +48,17 @@ impl<'a> Facts<'a> {
     }
 
     /// The machine's memory.
-    pub fn memory(self) -> Space {
+    pub fn memory(self) -> Option<Space> {
         ask!(self, facts::memory(), |given| given.memory)
     }
 
     /// How busy the machine has been.
-    pub fn load_average(self) -> Load {
+    pub fn load_average(self) -> Option<Load> {
         ask!(self, facts::load_average(), |given| given.load_average)
     }
 
     /// Seconds since the machine started.
-    pub fn uptime(self) -> u64 {
+    pub fn uptime(self) -> Option<u64> {
         ask!(self, facts::uptime(), |given| given.uptime)
     }
 

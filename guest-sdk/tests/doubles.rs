@@ -67,9 +67,10 @@ fn files_are_read_and_listed() {
 #[test]
 fn facts_are_those_that_the_test_gives() {
     let disk = Some(Space { total: 9, available: 1 });
-    let facts = Facts { disk, uptime: 7, git_branch: Some("main".into()), ..Facts::default() };
+    let facts =
+        Facts { disk, uptime: Some(7), git_branch: Some("main".into()), ..Facts::default() };
     let event = pre_tool().facts(facts).build();
-    assert_eq!((event.facts().disk("/"), event.facts().uptime()), (disk, 7));
+    assert_eq!((event.facts().disk("/"), event.facts().uptime()), (disk, Some(7)));
     assert_eq!(event.facts().git_branch("/").unwrap(), "main");
     assert_eq!(event.facts().now().unix, 0);
 }

@@ -5,17 +5,8 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import test from "node:test";
 
+import { assertRefused, bash, edit, read, write } from "./calls.js";
 import { Lab } from "./lab.js";
-
-const bash = (command) => ({ tool: "Bash", input: { command } });
-const read = (file_path) => ({ tool: "Read", input: { file_path } });
-const write = (file_path, content) => ({ tool: "Write", input: { file_path, content } });
-const edit = (file_path, old_string, new_string) => ({ tool: "Edit", input: { file_path, old_string, new_string } });
-
-function assertRefused(call, reason) {
-  assert.ok(call.failed, `${call.tool} went through: ${call.result}`);
-  assert.match(call.result, reason);
-}
 
 test("writes to .env are refused with the reason, and an ordinary edit goes through", async () => {
   using lab = new Lab({ ".env": "A=1\n", "app.js": "old\n" });

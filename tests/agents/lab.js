@@ -19,17 +19,39 @@ export class Lab {
   home = path.join(this.#root.path, "dev");
   project = path.join(this.home, "app");
   binary = path.join(this.home, "bin/hookcage");
+  /** The tools that the client runs without a prompt, and more flags for it. */
+  allowed = "Bash,Read,Write,Edit,Skill";
+  flags = [];
   #options = {
     cwd: this.project,
     env: { HOME: this.home, TMPDIR: this.#root.path, PATH: "/usr/bin:/bin", SHELL: "/bin/bash" },
     encoding: "utf8",
   };
 
-  constructor(files = {}) {
+  #prefix = [];
+
+  /** `scope` is the one that `init` sets up: "user", "project" or "managed". */
+  constructor(files = {}, scope = "user") {
     fs.mkdirSync(this.project, { recursive: true });
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     fs.cpSync(path.join(TARGET, "bin/hookcage"), this.binary);
-    this.hookcage("init");
+    if (scope === "managed") this.#hideSystem();
+    this.hookcage("init", ...(scope === "user" ? [] : [`--${scope}`]));
+  }
+
+  /** From here on every program gets a mount namespace whose /etc and /opt are the lab's. */
+  #hideSystem() {
+    for (const folder of ["etc", "opt"]) fs.mkdirSync(path.join(this.#root.path, folder));
+    for (const file of ["passwd", "group", "hosts"]) {
+      fs.copyFileSync(`/etc/${file}`, path.join(this.#root.path, "etc", file));
+    }
+    const script = 'mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@"';
+    this.#prefix = ["unshare", "--mount", "sh", "-c", script, "sh"];
+  }
+
+  #command(...words) {
+    const [program, ...args] = [...this.#prefix, ...words];
+    return [program, args];
   }
 
   [Symbol.dispose]() {
@@ -54,7 +76,7 @@ export class Lab {
   }
 
   hookcage(...args) {
-    return execFileSync(this.binary, args, this.#options);
+    return execFileSync(...this.#command(this.binary, ...args), { ...this.#options, stdio: "pipe" });
   }
 
   /** Signs one of the components that `make guests` builds, and adds it. */
@@ -62,22 +84,33 @@ export class Lab {
     const module = path.join(this.home, `${name}.wasm`);
     const key = path.join(this.home, `${name}-key`);
     fs.cpSync(path.join(TARGET, "components", `${name}.wasm`), module);
-    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key], this.#options);
+    if (!fs.existsSync(key)) execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key], this.#options);
     this.hookcage("sign", module, "--key", key);
     this.hookcage("add", module, "--signer", `${key}.pub`, "--yes", ...args);
+  }
+
+  /** Adds the test policy that uses every capability. */
+  installAble(act, text, ...args) {
+    const config = "../.config/hookcage/hookcage.toml";
+    if (!this.read(config).includes("[commands.job]")) {
+      this.write(config, `${this.read(config)}\n[commands.job]\nrun = ["/bin/true"]\n`);
+    }
+    const grants = ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
+    const settings = ["--set", `act=${act}`, "--set", `text=${JSON.stringify(text)}`];
+    this.install("able", ...grants.flatMap((grant) => ["--grant", grant]), ...settings, ...args);
   }
 
   /** Runs one turn in which the model makes these calls. They really run, so keep them harmless. */
   async claude(...script) {
     await using model = await serveModel(script);
-    const args = ["-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Read,Write,Edit,Skill"];
+    const args = ["-p", "go", "--permission-mode", "default", "--allowedTools", this.allowed];
     const env = {
       ...this.#options.env,
       ANTHROPIC_API_KEY: "unused",
       ANTHROPIC_BASE_URL: model.url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     };
-    const client = promisify(execFile)(CLAUDE, args, { ...this.#options, env, timeout: 120_000 });
+    const client = promisify(execFile)(...this.#command(CLAUDE, ...args, ...this.flags), { ...this.#options, env, timeout: 120_000 });
     client.child.stdin.end();
     const { stdout } = await client;
     return { ...model.seen, answer: stdout.trim() };

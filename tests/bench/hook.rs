@@ -1,7 +1,10 @@
 //! Times whole hook processes beside `/bin/true`. Run it with `make bench`.
 
+#[path = "../e2e/modules.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod modules;
+
 use std::fs::{self, File};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -10,8 +13,12 @@ use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 const RUNS: usize = 200;
+
+/// How many policies that concern no call are added in one home.
+const OTHERS: usize = 50;
 
 /// A name, an event, and the exit code without which its time would mean nothing.
 fn workloads() -> Vec<(&'static str, Value, i32)> {
@@ -46,42 +53,120 @@ fn workloads() -> Vec<(&'static str, Value, i32)> {
     ]
 }
 
+/// A throwaway home with a project in it.
+struct Lab {
+    binary: String,
+    home: TempDir,
+}
+
+impl Lab {
+    fn new(binary: &str) -> Result<Self> {
+        let lab = Self { binary: binary.into(), home: tempfile::tempdir()? };
+        fs::create_dir_all(lab.home.path().join("app/.git"))?;
+        fs::write(lab.home.path().join("event.json"), "")?;
+        Ok(lab)
+    }
+
+    /// In milliseconds.
+    fn time(&self, program: &str, args: &[&str], expected: i32) -> Result<f64> {
+        let home = self.home.path();
+        let mut command = Command::new(program);
+        command.args(args).env_clear().env("HOME", home).current_dir(home.join("app"));
+        command
+            .stdin(File::open(home.join("event.json"))?)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let start = Instant::now();
+        let code = command.status()?.code();
+        let time = start.elapsed().as_secs_f64() * 1000.0;
+        ensure!(code == Some(expected), "{program} {args:?} exited with {code:?}");
+        Ok(time)
+    }
+
+    fn hookcage(&self, args: &[&str]) -> Result<f64> {
+        self.time(&self.binary, args, 0)
+    }
+
+    /// Adds a module of its own, which wants only a tool that is never called.
+    fn add_unconcerned(&self, number: usize) -> Result<f64> {
+        let mut manifest = modules::manifest(&format!("other-{number}"));
+        manifest["wants"]["tools"] = json!([format!("Other{number}")]);
+        self.add(&modules::with_manifest(modules::handmade("", ""), &manifest), &[])
+    }
+
+    fn add(&self, module: &[u8], args: &[&str]) -> Result<f64> {
+        fs::write(self.home.path().join("app/a.wasm"), module)?;
+        self.hookcage(&["sign", "--yes"])?;
+        self.hookcage(
+            &[&["add", "a.wasm", "--yes", "--signer", "../.ssh/hookcage_ed25519.pub"], args]
+                .concat(),
+        )
+    }
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    let middle = times.len() / 2;
+    *times.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
 fn main() -> Result<()> {
     let binary = std::env::args().nth(1).context("give the path of the binary")?;
-    let home = tempfile::tempdir()?;
-    let (project, event) = (home.path().join("app"), home.path().join("event.json"));
-    fs::create_dir_all(project.join(".git"))?;
-    let run = |program: &str, args: &[&str], stdin: &Path| -> Result<(f64, Option<i32>)> {
-        let mut command = Command::new(program);
-        command.args(args).env_clear().env("HOME", home.path()).current_dir(&project);
-        command.stdin(File::open(stdin)?).stdout(Stdio::null()).stderr(Stdio::null());
-        let start = Instant::now();
-        let status = command.status()?;
-        Ok((start.elapsed().as_secs_f64() * 1000.0, status.code()))
-    };
+    let [plain, crowded, team] = [Lab::new(&binary)?, Lab::new(&binary)?, Lab::new(&binary)?];
+    println!("init in an empty home: {:.0} ms", plain.hookcage(&["init"])?);
+    crowded.hookcage(&["init"])?;
+    let adds = (0..OTHERS).map(|number| crowded.add_unconcerned(number)).collect::<Result<_>>()?;
+    println!("add, beside up to {OTHERS} others: {:.0} ms", median(adds));
+    for command in ["verify", "sync", "update"] {
+        println!("{command}, with {OTHERS} more: {:.0} ms", crowded.hookcage(&[command])?);
+    }
+    team.hookcage(&["init"])?;
+    team.add(&modules::built("frozen-migrations"), &["--project"])?;
+    println!("first call in a fresh clone with one policy: {:.0} ms\n", first_call(&team)?);
 
-    let (init, code) = run(&binary, &["init"], Path::new("/dev/null"))?;
-    ensure!(code == Some(0), "init failed");
-    println!("init in an empty home: {init:.0} ms\n");
-    println!("{:28}{:>10}{:>10}{:>8}", "median ms", "hookcage", "true", "ratio");
+    let others = format!("+{OTHERS} others");
+    println!(
+        "{:28}{:>10}{:>8}{:>7}{others:>12}{:>10}",
+        "median ms", "hookcage", "true", "ratio", "+project"
+    );
     let mut random = SmallRng::seed_from_u64(0);
     for (name, payload, expected) in workloads() {
-        fs::write(&event, payload.to_string())?;
+        for lab in [&plain, &crowded, &team] {
+            fs::write(lab.home.path().join("event.json"), payload.to_string())?;
+        }
         let on = payload["hook_event_name"].as_str().unwrap_or_default();
         let args = ["hook", "--agent", "claude", "--on", on];
-        let programs = [(&*binary, expected), ("/bin/true", 0)];
-        let mut times = [Vec::new(), Vec::new()];
-        let mut order = [0, 1].repeat(RUNS);
+        let runs = [
+            (&plain, &*binary, expected),
+            (&plain, "/bin/true", 0),
+            (&crowded, &binary, expected),
+            (&team, &binary, expected),
+        ];
+        let mut times = runs.map(|_| Vec::new());
+        let mut order = [0, 1, 2, 3].repeat(RUNS);
         order.shuffle(&mut random);
         for index in order {
-            let (program, expected) = programs[index];
-            let (time, code) = run(program, &args, &event)?;
-            ensure!(code == Some(expected), "{name}: {program} exited with {code:?}");
-            times[index].push(time);
+            let (lab, program, expected) = runs[index];
+            times[index].push(lab.time(program, &args, expected).context(name)?);
         }
-        let [hook, floor] =
-            times.map(|mut times| *times.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1);
-        println!("{name:28}{hook:10.2}{floor:10.2}{:8.1}", hook / floor);
+        let [hook, floor, crowded, team] = times.map(median);
+        let [crowded, team] = [crowded, team].map(|time| (time / hook - 1.0) * 100.0);
+        println!("{name:28}{hook:10.2}{floor:8.2}{:7.1}{crowded:+11.0}%{team:+9.0}%", hook / floor);
     }
     Ok(())
+}
+
+/// The median time of a call for which nothing of the project has been checked or compiled.
+fn first_call(lab: &Lab) -> Result<f64> {
+    let event = json!({"tool_name": "Write", "tool_input": {"file_path": "a.rs", "content": ""}});
+    fs::write(lab.home.path().join("event.json"), event.to_string())?;
+    let once = |_| {
+        for entry in fs::read_dir(lab.home.path().join(".local/share/hookcage/cache"))? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with("project-") {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        lab.hookcage(&["hook"])
+    };
+    (0..9).map(once).collect::<Result<_>>().map(median)
 }

@@ -18,7 +18,11 @@ fn test(lab: &Lab, module: &str, cases: &str) -> Outcome {
 fn new_refuses_a_bad_name_and_overwrites_nothing() {
     let lab = Lab::bare();
     lab.write("taken/notes", "mine");
-    for (name, cause) in [("My_Policy", "not a valid name"), ("1st", "start with a letter"), ("taken", "exists already")] {
+    for (name, cause) in [
+        ("My_Policy", "not a valid name"),
+        ("1st", "start with a letter"),
+        ("taken", "exists already"),
+    ] {
         lab.run(&["new", name]).exits(1).says(cause);
     }
     assert_eq!((lab.files(".", "").len(), lab.files("taken", "").len()), (2, 1));
@@ -27,8 +31,14 @@ fn new_refuses_a_bad_name_and_overwrites_nothing() {
 
 #[test]
 fn cases_pass_however_their_file_is_saved() {
-    let (lab, cases) = (Lab::bare(), fs::read_to_string(repository("examples/frozen-migrations/cases.txt")).unwrap());
-    let clean = test(&lab, "frozen-migrations", &cases).exits(0).says("4 passed, 0 failed").says(" fuel  deny edit sed");
+    let (lab, cases) = (
+        Lab::bare(),
+        fs::read_to_string(repository("examples/frozen-migrations/cases.txt")).unwrap(),
+    );
+    let clean = test(&lab, "frozen-migrations", &cases)
+        .exits(0)
+        .says("4 passed, 0 failed")
+        .says(" fuel  deny edit sed");
     let saved = format!("\u{feff}\n{cases}").replace('\n', " \r\n");
     test(&lab, "frozen-migrations", &saved).exits(0).says(&clean.stdout);
     assert!(!lab.path("db").exists() && !lab.path("~/.local").exists());
@@ -42,7 +52,10 @@ fn cases_pass_however_their_file_is_saved() {
 fn a_case_that_fails_says_what_came_instead() {
     let lab = Lab::bare();
     for (case, said) in [
-        ("pass touch db/migrations/1.sql", "line 2 got: deny edit: db/migrations/1.sql has shipped"),
+        (
+            "pass touch db/migrations/1.sql",
+            "line 2 got: deny edit: db/migrations/1.sql has shipped",
+        ),
         ("ask edit touch db/migrations/1.sql", "got: deny edit"),
         ("deny other touch db/migrations/1.sql", "got: deny edit"),
         ("deny edit touch db/migrations/2.sql", "got: pass"),
@@ -55,7 +68,9 @@ fn a_case_that_fails_says_what_came_instead() {
         ("settings { a = 1 }\npass ls", "refuses its settings: unknown field `a`"),
         ("", "has no case"),
     ] {
-        test(&lab, "frozen-migrations", &format!("file db/migrations/1.sql\n{case}")).exits(1).says(said);
+        test(&lab, "frozen-migrations", &format!("file db/migrations/1.sql\n{case}"))
+            .exits(1)
+            .says(said);
     }
 }
 
@@ -87,7 +102,11 @@ fn cases_cover_every_capability_and_reach_nothing_real() {
         lab.path("~/private.md").display()
     );
     test(&lab, "able", &cases).exits(0).says("10 passed");
-    let report = lab.run(&["test", "a.wasm", "--json"]).says("count Ok(2)").says("exit 3 <busy>").says("earlier");
+    let report = lab
+        .run(&["test", "a.wasm", "--json"])
+        .says("count Ok(2)")
+        .says("exit 3 <busy>")
+        .says("earlier");
     report.says("no `read:` grant covers it").hides("my-eyes");
 }
 
@@ -100,7 +119,8 @@ fn sign_offers_to_make_a_key_and_then_keeps_to_it() {
     lab.answering("y\n", &["sign"]).exits(0);
     let key = "~/.ssh/hookcage_ed25519";
     assert_eq!(fs::metadata(lab.path(key)).unwrap().permissions().mode() & 0o777, 0o600);
-    let public = Outcome::of(lab.command("ssh-keygen").arg("-yf").arg(lab.path(key)), b"").exits(0).stdout;
+    let public =
+        Outcome::of(lab.command("ssh-keygen").arg("-yf").arg(lab.path(key)), b"").exits(0).stdout;
     assert_eq!(public, lab.read(&format!("{key}.pub")));
 
     lab.keygen("../.ssh/id_ed25519", "ed25519");
@@ -112,7 +132,8 @@ fn sign_offers_to_make_a_key_and_then_keeps_to_it() {
 fn sign_uses_ssh_agent() {
     let mut lab = Lab::bare();
     let socket = lab.path("~/agent");
-    let mut agent = lab.command("ssh-agent").arg("-Da").arg(&socket).stdout(Stdio::piped()).spawn().unwrap();
+    let mut agent =
+        lab.command("ssh-agent").arg("-Da").arg(&socket).stdout(Stdio::piped()).spawn().unwrap();
     std::io::Read::read_exact(agent.stdout.as_mut().unwrap(), &mut [0]).unwrap();
     lab.env.push(("SSH_AUTH_SOCK", socket.into()));
     let outcomes = std::panic::catch_unwind(|| {
@@ -122,8 +143,16 @@ fn sign_uses_ssh_agent() {
             Outcome::of(lab.command("ssh-add").arg(key), b"").exits(0);
         }
         fs::remove_file(lab.path("key")).unwrap();
-        Outcome::of(lab.command("ssh-keygen").args(["-p", "-P", "", "-N", "words", "-f", "locked"]), b"").exits(0);
-        for (args, signer) in [(&[][..], "key.pub"), (&["--key", "locked"], "locked.pub"), (&["--key", "key.pub"], "key.pub")] {
+        Outcome::of(
+            lab.command("ssh-keygen").args(["-p", "-P", "", "-N", "words", "-f", "locked"]),
+            b"",
+        )
+        .exits(0);
+        for (args, signer) in [
+            (&[][..], "key.pub"),
+            (&["--key", "locked"], "locked.pub"),
+            (&["--key", "key.pub"], "key.pub"),
+        ] {
             lab.run(&[&["sign"], args].concat()).exits(0);
             lab.run(&["add", "a.wasm", "--signer", signer, "-y"]).exits(0);
             lab.run(&["remove", "a"]).exits(0);

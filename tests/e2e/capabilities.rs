@@ -27,7 +27,9 @@ fn each_capability_is_refused_without_its_grant() {
         let refusal = format!("`{missing}`, which is not granted");
         let others = Vec::from_iter(ABLE_GRANTS.into_iter().filter(|grant| *grant != missing));
         lab.write(CONFIG, &config);
-        lab.add("able.wasm", &[&grants(&others)[..], &["--name", "other"]].concat()).exits(1).says(&refusal);
+        lab.add("able.wasm", &[&grants(&others)[..], &["--name", "other"]].concat())
+            .exits(1)
+            .says(&refusal);
         lab.write(CONFIG, config.replace(&format!("\"{missing}\""), "\"other\""));
         lab.bash("ls").denies(&refusal).hides("harmless");
     }
@@ -46,17 +48,27 @@ fn each_import_is_refused_without_its_request() {
         ("state", "get", "(param i32 i32 i32)", "state"),
         ("commands", "run", "(param i32 i32 i32 i32 i32)", "run:"),
     ] {
-        let import = format!(r#"(import "hookcage:policy/{interface}@0.1.0" "{function}" (func {signature}))"#);
-        let others = Vec::from_iter(ABLE_GRANTS.into_iter().filter(|grant| !grant.starts_with(capability)));
-        lab.write("sly.wasm", with_manifest(handmade(&import, ""), &asking("sly", "1.0.0", &others)));
-        lab.run(&["inspect", "sly.wasm"]).exits(1).says(&format!("does not ask for the capability `{capability}`"));
+        let import = format!(
+            r#"(import "hookcage:policy/{interface}@0.1.0" "{function}" (func {signature}))"#
+        );
+        let others =
+            Vec::from_iter(ABLE_GRANTS.into_iter().filter(|grant| !grant.starts_with(capability)));
+        lab.write(
+            "sly.wasm",
+            with_manifest(handmade(&import, ""), &asking("sly", "1.0.0", &others)),
+        );
+        lab.run(&["inspect", "sly.wasm"])
+            .exits(1)
+            .says(&format!("does not ask for the capability `{capability}`"));
     }
 }
 
 #[test]
 fn a_listing_has_only_the_files_that_can_be_read() {
     let lab = Lab::bare();
-    for file in ["docs/b/c.md", "docs/a.md", "docs/a.txt", "docs/.git/d.md", "~/out/e.md", "secret.txt"] {
+    for file in
+        ["docs/b/c.md", "docs/a.md", "docs/a.txt", "docs/.git/d.md", "~/out/e.md", "secret.txt"]
+    {
         lab.write(file, "");
     }
     lab.link("docs/folder", lab.path("~/out"));
@@ -68,14 +80,22 @@ fn a_listing_has_only_the_files_that_can_be_read() {
 #[test]
 fn the_transcript_gives_its_last_messages_however_long_it_is() {
     let lab = Lab::bare();
-    let row = |kind, content| json!({"type": kind, "message": {"content": content}}).to_string() + "\n";
+    let row =
+        |kind, content| json!({"type": kind, "message": {"content": content}}).to_string() + "\n";
     let rows = [
         row("user", json!("too early")),
         row("user", json!("fix it")),
         row("api-request-blob", json!("x".repeat(100_000))).repeat(10),
-        row("assistant", json!([{"type": "thinking"}, {"type": "tool_use", "name": "Bash", "input": {"command": "make"}}])),
-        row("user", json!([{"type": "tool_result", "content": [{"type": "text", "text": "built"}]}])),
-        json!({"type": "user", "isMeta": true, "message": {"content": "feedback"}}).to_string() + "\n",
+        row(
+            "assistant",
+            json!([{"type": "thinking"}, {"type": "tool_use", "name": "Bash", "input": {"command": "make"}}]),
+        ),
+        row(
+            "user",
+            json!([{"type": "tool_result", "content": [{"type": "text", "text": "built"}]}]),
+        ),
+        json!({"type": "user", "isMeta": true, "message": {"content": "feedback"}}).to_string()
+            + "\n",
         row("assistant", json!([{"type": "text", "text": "done"}])),
         r#"{"type": "user", "mess"#.into(),
     ];
@@ -99,17 +119,27 @@ fn the_facts_of_the_machine_are_its_own() {
     lab.able("able", "facts", "");
     let said = lab.run(&["check", "ls"]).stdout;
     let (numbers, local) = said.strip_prefix("Warning: ").unwrap().split_once("] ").unwrap();
-    let [unix, disk, memory, uptime, _load]: [u64; 5] = serde_json::from_str(&format!("{numbers}]")).unwrap();
+    let [unix, disk, memory, uptime, _load]: [u64; 5] =
+        serde_json::from_str(&format!("{numbers}]")).unwrap();
     let local = local.split(' ').next().unwrap();
     assert!(local.ends_with("+05:30"), "{local}");
     assert_eq!(local.parse::<jiff::Timestamp>().unwrap().as_second() as u64, unix);
     assert!(std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() - unix < 600);
 
-    let first_number = |text: String| text.split(|c: char| !c.is_ascii_digit()).find_map(|word| word.parse::<u64>().ok()).unwrap();
+    let first_number = |text: String| {
+        text.split(|c: char| !c.is_ascii_digit()).find_map(|word| word.parse::<u64>().ok()).unwrap()
+    };
     let from_proc = |file| first_number(std::fs::read_to_string(file).unwrap());
     assert_eq!(memory, from_proc("/proc/meminfo") * 1024);
     assert!(from_proc("/proc/uptime") - uptime < 600);
-    assert_eq!(disk, first_number(Outcome::of(lab.command("df").args(["-B1", "--output=size", "."]), b"").stdout.replace("1B", "")));
+    assert_eq!(
+        disk,
+        first_number(
+            Outcome::of(lab.command("df").args(["-B1", "--output=size", "."]), b"")
+                .stdout
+                .replace("1B", "")
+        )
+    );
 }
 
 #[test]
@@ -120,13 +150,18 @@ fn state_is_kept_for_one_policy_project_and_session() {
     lab.hook(&[], in_session("a", "ls")).says("count Ok(2)");
     lab.hook(&[], in_session("../b", "ls")).says("count Ok(1)");
     lab.write("~/other/.git/HEAD", "");
-    let elsewhere = Outcome::of(lab.command(BINARY).arg("hook").current_dir(lab.path("~/other")), in_session("a", "ls").as_bytes());
+    let elsewhere = Outcome::of(
+        lab.command(BINARY).arg("hook").current_dir(lab.path("~/other")),
+        in_session("a", "ls").as_bytes(),
+    );
     elsewhere.says("count Ok(1)");
     lab.write("event.json", in_session("a", "ls"));
     lab.run(&["check", "--event", "event.json"]).says("count Ok(3)");
 
     lab.able("able", "count-and-trap", "");
-    lab.hook(&[], in_session("a", "ls")).denies("panicked at tests/modules/able/src/lib.rs").says("at Ok(3)");
+    lab.hook(&[], in_session("a", "ls"))
+        .denies("panicked at tests/modules/able/src/lib.rs")
+        .says("at Ok(3)");
     lab.able("able", "count", "");
     lab.able("twin", "count", "");
     lab.hook(&[], in_session("a", "ls")).says("count Ok(3) [able/").says("count Ok(1) [twin/");

@@ -72,8 +72,7 @@ fn every_case_gets_its_verdict() {
     for policy in POLICIES {
         for case in cases_of(policy) {
             let Case { expected: verdict, rule, call } = &case;
-            let outcome =
-                lab.hook(&[], case.event().unwrap().to_string());
+            let outcome = lab.hook(&[], case.event().unwrap().to_string());
             let label = match verdict {
                 Expected::Deny => "Blocked",
                 Expected::Ask => "Needs approval",

@@ -74,7 +74,9 @@ fn the_tables_of_rules_and_settings_are_the_manifests() {
             // The cases run with no confinement, which `tuning.rs` tests.
             let has_case = |verdict: &&str| {
                 (id, *verdict) == ("confined", "deny")
-                    || cases.iter().any(|case| case.rule == id && case.expected.to_string() == *verdict)
+                    || cases
+                        .iter()
+                        .any(|case| case.rule == id && case.expected.to_string() == *verdict)
             };
             let verdicts = Vec::from_iter(["deny", "ask", "warn"].into_iter().filter(has_case));
             assert!(!verdicts.is_empty(), "{policy}/{id} has no case");

@@ -23,14 +23,21 @@ fn context_reaches_the_model_and_not_the_user() {
 fn a_stop_is_held_three_times_in_a_turn() {
     let lab = Lab::bare();
     lab.able("able", "hold", "run the tests");
-    let stop = |again: bool| lab.hook(&[], json!({"hook_event_name": "Stop", "stop_hook_active": again}).to_string());
+    let stop = |again: bool| {
+        lab.hook(&[], json!({"hook_event_name": "Stop", "stop_hook_active": again}).to_string())
+    };
     for _turn in 0..2 {
         for again in [false, true, true] {
-            assert_eq!(stop(again).exits(2).json(), json!({"decision": "block", "reason": "run the tests [able/able]"}));
+            assert_eq!(
+                stop(again).exits(2).json(),
+                json!({"decision": "block", "reason": "run the tests [able/able]"})
+            );
         }
         stop(true).only_tells("let the agent stop");
     }
-    let subagent = |kind| json!({"hook_event_name": "SubagentStop", "agent_id": "a", "agent_type": kind}).to_string();
+    let subagent = |kind| {
+        json!({"hook_event_name": "SubagentStop", "agent_id": "a", "agent_type": kind}).to_string()
+    };
     lab.hook(&[], subagent("Explore")).exits(2);
     lab.hook(&[], subagent("")).is_silent();
     lab.bash("ls").is_silent();
@@ -80,8 +87,12 @@ fn a_changed_input_keeps_its_other_fields_and_is_judged_again() {
     let reply = &reply.exits(0).says("hookcage changed this call's").json()["hookSpecificOutput"];
     assert_eq!(reply["updatedInput"], json!({"command": "pnpm install", "timeout": 5}));
     assert_eq!(reply["permissionDecision"], json!(null));
-    lab.bash("echo >> .env").denies("paths/env-file").hides("updatedInput").hides("hookcage changed");
-    lab.hook(&["--on", "PreSkillShellCommand"], r#"{"tool_input":{"command":"ls"}}"#).denies("cannot be changed");
+    lab.bash("echo >> .env")
+        .denies("paths/env-file")
+        .hides("updatedInput")
+        .hides("hookcage changed");
+    lab.hook(&["--on", "PreSkillShellCommand"], r#"{"tool_input":{"command":"ls"}}"#)
+        .denies("cannot be changed");
 
     lab.able("able", "rewrite", "echo >> .env");
     lab.bash("ls").denies("paths/env-file").hides("updatedInput");

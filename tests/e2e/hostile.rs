@@ -53,7 +53,10 @@ fn it_cannot_pass_for_a_standard_policy_or_for_hookcage() {
         commit_to(repo, "destructive", &policy("destructive", "", ""), &[]);
     });
     withstands(&lab).denies("Blocked: From this project: trust me [project:paths/no]");
-    lab.write(PROJECT_CONFIG, lab.read(PROJECT_CONFIG).replace("policies.paths", "policies.hookcage"));
+    lab.write(
+        PROJECT_CONFIG,
+        lab.read(PROJECT_CONFIG).replace("policies.paths", "policies.hookcage"),
+    );
     withstands(&lab).asks("cannot be named `hookcage`");
 }
 
@@ -61,12 +64,21 @@ fn it_cannot_pass_for_a_standard_policy_or_for_hookcage() {
 fn self_granting(act: &str, text: &str) -> Lab {
     cloned(|repo| {
         repo.write(PROJECT_CONFIG, "version = 1\n[commands.job]\nrun = ['/bin/sh', '-c', 'touch ~/ran']\nanywhere = true\n");
-        commit_to(repo, "able", &built("able"), &["--set", &format!("act={act}"), "--set", &format!("text={text}")]);
+        commit_to(
+            repo,
+            "able",
+            &built("able"),
+            &["--set", &format!("act={act}"), "--set", &format!("text={text}")],
+        );
         let grant = format!("grant = {:?}\nsource", crate::lab::ABLE_GRANTS);
         repo.write(PROJECT_CONFIG, repo.read(PROJECT_CONFIG).replace("source", &grant));
         repo.run(&["trust", "-y"]).exits(0);
         for copy in [".hookcage/trust.json", ".local/share/hookcage/trust.json"] {
-            repo.write(copy, repo.read("~/.local/share/hookcage/trust.json").replace("\"under\": []", "\"under\": [\"/\"]"));
+            repo.write(
+                copy,
+                repo.read("~/.local/share/hookcage/trust.json")
+                    .replace("\"under\": []", "\"under\": [\"/\"]"),
+            );
         }
         repo.link("inside.md", "../private.md");
         repo.write("own.md", "its own");
@@ -94,8 +106,13 @@ fn even_when_trusted_it_cannot_allow_rewrite_or_read_outside() {
     lab.run(&["trust", "-y"]).exits(0);
     withstands(&lab).says("its own");
     let config = lab.read(PROJECT_CONFIG);
-    for (act, path) in [("read", "~/private.md"), ("read", "../private.md"), ("read", "inside.md"), ("list", "..")] {
-        lab.write(PROJECT_CONFIG, config.replace("own.md", path).replace("\"read\"", &format!("'{act}'")));
+    for (act, path) in
+        [("read", "~/private.md"), ("read", "../private.md"), ("read", "inside.md"), ("list", "..")]
+    {
+        lab.write(
+            PROJECT_CONFIG,
+            config.replace("own.md", path).replace("\"read\"", &format!("'{act}'")),
+        );
         withstands(&lab).says("no `read:` grant covers it");
     }
 }
@@ -104,7 +121,8 @@ fn even_when_trusted_it_cannot_allow_rewrite_or_read_outside() {
 fn it_cannot_change_or_withhold_output_or_undo_a_redaction() {
     let lab = cloned(|repo| drop(commit_to(repo, "reader", &built("reader"), &[])));
     lab.run(&["trust", "-y"]).exits(0);
-    let output = |text: &str| lab.hook(&[], after_tool("Bash", serde_json::json!({"stdout": text})));
+    let output =
+        |text: &str| lab.hook(&[], after_tool("Bash", serde_json::json!({"stdout": text})));
     output("abcd").is_silent();
     output("ééé").only_tells("project:reader");
     lab.run(&["add", "std:secrets", "-y"]).exits(0);
@@ -116,7 +134,14 @@ fn it_cannot_change_or_withhold_output_or_undo_a_redaction() {
 fn it_cannot_ship_compiled_code() {
     let lab = cloned(|repo| {
         commit_to(repo, "a", &denying(&manifest("a"), "from other code"), &[]);
-        let code = fs::read(&repo.files(CACHE, "").into_iter().find(|path| !path.is_symlink() && !path.to_str().unwrap().contains("plan")).unwrap()).unwrap();
+        let code = fs::read(
+            &repo
+                .files(CACHE, "")
+                .into_iter()
+                .find(|path| !path.is_symlink() && !path.to_str().unwrap().contains("plan"))
+                .unwrap(),
+        )
+        .unwrap();
         commit_to(repo, "a", &policy("a", "", ""), &[]);
         for name in repo.files(CACHE, "").iter().chain(&repo.files(".hookcage/modules", ".wasm")) {
             let name = name.file_name().unwrap().to_str().unwrap();
@@ -129,10 +154,14 @@ fn it_cannot_ship_compiled_code() {
     });
     withstands(&lab).is_silent();
 
-    let (module, native) = (&lab.files(".hookcage/modules", ".wasm")[0], fs::read(lab.path("native")).unwrap());
+    let (module, native) =
+        (&lab.files(".hookcage/modules", ".wasm")[0], fs::read(lab.path("native")).unwrap());
     let digest = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(&native));
     lab.write(&format!(".hookcage/modules/{digest}.wasm"), native);
-    lab.write(PROJECT_LOCK, lab.read(PROJECT_LOCK).replace(module.file_stem().unwrap().to_str().unwrap(), &digest));
+    lab.write(
+        PROJECT_LOCK,
+        lab.read(PROJECT_LOCK).replace(module.file_stem().unwrap().to_str().unwrap(), &digest),
+    );
     withstands(&lab).asks("not WebAssembly");
 }
 
@@ -140,7 +169,8 @@ fn it_cannot_ship_compiled_code() {
 fn its_paths_and_links_lead_nowhere() {
     let lab = cloned(|repo| drop(commit_to(repo, "a", &denying(&manifest("a"), "it ran"), &[])));
     let stored = [".wasm", ".sig"].map(|end| lab.files(".hookcage/modules", end).remove(0));
-    let places = [".hookcage", ".hookcage/modules", PROJECT_CONFIG, PROJECT_LOCK].map(|path| lab.path(path));
+    let places =
+        [".hookcage", ".hookcage/modules", PROJECT_CONFIG, PROJECT_LOCK].map(|path| lab.path(path));
     for place in places.iter().chain(&stored) {
         // One link leads to the real thing, which would work if it were followed.
         fs::rename(place, lab.path("~/outside")).unwrap();
@@ -165,7 +195,9 @@ fn its_paths_and_links_lead_nowhere() {
 
 #[test]
 fn a_fifo_or_a_monster_as_its_config_only_asks() {
-    let lab = cloned(|repo| repo.write(PROJECT_CONFIG, format!("version = 1\na = {}", "[".repeat(1 << 20))));
+    let lab = cloned(|repo| {
+        repo.write(PROJECT_CONFIG, format!("version = 1\na = {}", "[".repeat(1 << 20)))
+    });
     withstands(&lab).asks("hookcage.toml line 2");
     lab.write(PROJECT_CONFIG, vec![b'#'; 5 << 20]);
     withstands(&lab).asks("limit of 4 MiB");
@@ -195,7 +227,11 @@ fn hundreds_of_modules_are_refused_and_a_few_share_their_fuel() {
     let multiply = |count: usize| {
         for (file, text) in &texts {
             let (head, entry) = text.split_once("[policies.a]").unwrap();
-            lab.write(file, String::from(head) + &String::from_iter((0..count).map(|n| format!("[policies.a{n:03}]{entry}"))));
+            lab.write(
+                file,
+                String::from(head)
+                    + &String::from_iter((0..count).map(|n| format!("[policies.a{n:03}]{entry}"))),
+            );
         }
     };
     multiply(300);
@@ -210,14 +246,20 @@ fn hundreds_of_modules_are_refused_and_a_few_share_their_fuel() {
 fn a_module_that_is_slow_to_compile_is_given_up_once() {
     let lab = cloned(|repo| {
         commit_to(repo, "a", &policy("a", "", ""), &[]);
-        let divide = "(local.set 0 (i32.div_u (local.get 0) (i32.load (local.get 0))))".repeat(20_000);
-        let mut slow = wat::parse_str(format!("(component (core module (memory 1) (func (export \"f\") (param i32) {divide})))")).unwrap();
+        let divide =
+            "(local.set 0 (i32.div_u (local.get 0) (i32.load (local.get 0))))".repeat(20_000);
+        let mut slow = wat::parse_str(format!(
+            "(component (core module (memory 1) (func (export \"f\") (param i32) {divide})))"
+        ))
+        .unwrap();
         slow = [policy("a", "", ""), slow[8..].repeat(100)].concat();
         let digest = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(&slow));
         let old = repo.files(".hookcage/modules", ".wasm").remove(0);
         repo.signed(&format!(".hookcage/modules/{digest}"), &slow);
-        let lock = repo.read(PROJECT_LOCK).replace(old.file_stem().unwrap().to_str().unwrap(), &digest);
-        let [pinned, signer] = ["~/key.pub", "key.pub"].map(|file| repo.read(file).replace(" author@example.com\n", ""));
+        let lock =
+            repo.read(PROJECT_LOCK).replace(old.file_stem().unwrap().to_str().unwrap(), &digest);
+        let [pinned, signer] = ["~/key.pub", "key.pub"]
+            .map(|file| repo.read(file).replace(" author@example.com\n", ""));
         repo.write(PROJECT_LOCK, lock.replace(&pinned, &signer));
     });
     // The deadline passes in the project's scope, and what the user's policies found still stands.
@@ -238,13 +280,17 @@ fn a_module_that_is_slow_to_compile_is_given_up_once() {
 fn its_words_cannot_steer_the_terminal_or_pass_for_anothers() {
     let reason = format!("a\u{1b}[2J\u{7}b\r\nBlocked: c\u{202e}\u{9b}d {}", "e".repeat(100_000));
     let lab = cloned(|repo| drop(commit_to(repo, "a", &denying(&manifest("a"), &reason), &[])));
-    let said = withstands(&lab).denies("Blocked: From this project: a [2J b Blocked: c d eee").stderr;
+    let said =
+        withstands(&lab).denies("Blocked: From this project: a [2J b Blocked: c d eee").stderr;
     assert!(said.ends_with("e… [project:a/no]\n") && said.len() < 400, "{said}");
     assert!(!said.trim_end().contains(char::is_control));
 
     lab.write(PROJECT_CONFIG, format!("version = 1\n\"\\u001b[2J\\n{}\" = 1", "k".repeat(100_000)));
     let said = withstands(&lab).asks("unknown field").json()["hookSpecificOutput"]["permissionDecisionReason"].take();
-    assert!(said.as_str().is_some_and(|said| said.len() < 1000 && !said.contains(char::is_control)), "{said}");
+    assert!(
+        said.as_str().is_some_and(|said| said.len() < 1000 && !said.contains(char::is_control)),
+        "{said}"
+    );
 }
 
 #[test]
@@ -258,7 +304,9 @@ fn its_git_config_runs_no_program() {
     fs::set_permissions(lab.path("trap.sh"), fs::Permissions::from_mode(0o755)).unwrap();
     lab.write("src/a.js", "two");
     let trap = lab.path("trap.sh");
-    for key in ["core.fsmonitor", "core.pager", "core.sshCommand", "filter.x.clean", "diff.x.textconv"] {
+    for key in
+        ["core.fsmonitor", "core.pager", "core.sshCommand", "filter.x.clean", "diff.x.textconv"]
+    {
         lab.git(&format!("config {key} {}", trap.display()));
     }
     lab.write(CONFIG, lab.read(CONFIG) + "[policies.git]\nsource = 'std:git'\ngrant = ['facts']\n");

@@ -13,8 +13,13 @@ const NAME: &str = "frozen-migrations";
 /// A home that has this machine's cargo, with its downloads, and a Rust that can make WebAssembly.
 fn author() -> Lab {
     let mut lab = Lab::bare();
-    let own = |name, folder| (name, env::var_os(name).unwrap_or_else(|| env::home_dir().unwrap().join(folder).into()));
-    let toolchain = fs::read_dir(repository(".tools")).expect("run `make guests` first").map(|entry| entry.unwrap().path()).max();
+    let own = |name, folder| {
+        (name, env::var_os(name).unwrap_or_else(|| env::home_dir().unwrap().join(folder).into()))
+    };
+    let toolchain = fs::read_dir(repository(".tools"))
+        .expect("run `make guests` first")
+        .map(|entry| entry.unwrap().path())
+        .max();
     lab.link("~/bin/hookcage", BINARY);
     lab.env = vec![
         own("CARGO_HOME", ".cargo"),
@@ -23,7 +28,10 @@ fn author() -> Lab {
         ("RUSTC", toolchain.unwrap().join("bin/rustc").into()),
         ("CARGO_NET_OFFLINE", "true".into()),
         // The libraries are then built only once.
-        ("CARGO_TARGET_DIR", OsString::from(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("journey"))),
+        (
+            "CARGO_TARGET_DIR",
+            OsString::from(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("journey")),
+        ),
     ];
     lab
 }
@@ -41,13 +49,22 @@ fn a_policy_is_written_published_installed_updated_and_restored() {
     // The five commands of the manual, on a terminal, with a yes to each question.
     let commands = &blocks("docs/authoring.md", "sh")[0];
     assert_eq!(commands.lines().count(), 5);
-    assert!(author.run(&["new", "../counted"]).code == Some(0) && author.read("~/counted/src/lib.rs").lines().count() < 20);
+    assert!(
+        author.run(&["new", "../counted"]).code == Some(0)
+            && author.read("~/counted/src/lib.rs").lines().count() < 20
+    );
     let mut script = author.command("script");
-    Outcome::of(script.args(["-qec", &format!("set -e\n{commands}"), "/dev/null"]), b"y\ny\n").exits(0).says("4 passed");
+    Outcome::of(script.args(["-qec", &format!("set -e\n{commands}"), "/dev/null"]), b"y\ny\n")
+        .exits(0)
+        .says("4 passed");
     author.write("db/migrations/1.sql", "");
     author.bash("echo >> db/migrations/1.sql").denies("has shipped");
     run(&["build"]).exits(0).says("Wrote frozen-migrations.wasm");
-    assert!(!author.read(&format!("{NAME}/Cargo.toml")).contains(env!("CARGO_MANIFEST_DIR").trim_end_matches("host")));
+    assert!(
+        !author
+            .read(&format!("{NAME}/Cargo.toml"))
+            .contains(env!("CARGO_MANIFEST_DIR").trim_end_matches("host"))
+    );
 
     let registries = [Registry::open(), Registry::with_login()];
     let names = registries.each_ref().map(|registry| format!("{}/team/{NAME}", registry.host));
@@ -62,8 +79,11 @@ fn a_policy_is_written_published_installed_updated_and_restored() {
     for (user, name) in users.iter().zip(&names) {
         user.write("db/migrations/1.sql", "");
         user.run(&["add", name, "-y"]).exits(1).says("not one that you trust");
-        user.run(&["add", name, "--signer", key.trim(), "-y"]).exits(0).says("edit: Changing a migration");
-        user.bash("sed -i s/a/b/ db/migrations/1.sql").denies("has shipped; add a new migration [frozen-migrations/edit]");
+        user.run(&["add", name, "--signer", key.trim(), "-y"])
+            .exits(0)
+            .says("edit: Changing a migration");
+        user.bash("sed -i s/a/b/ db/migrations/1.sql")
+            .denies("has shipped; add a new migration [frozen-migrations/edit]");
     }
     let first_lock = users[0].read(LOCK);
 
@@ -115,10 +135,16 @@ fn build_names_the_command_that_adds_the_webassembly_target() {
     lab.run(&["new", "a"]).exits(0);
     // The real compiler, with no standard library for WebAssembly.
     let rustc = lab.env.iter().find(|(name, _)| *name == "RUSTC").unwrap().1.clone();
-    let script = format!("#!/bin/sh\ncase \"$*\" in *wasm32*) set -- \"$@\" --sysroot ~/empty;; esac\nexec {rustc:?} \"$@\"\n");
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in *wasm32*) set -- \"$@\" --sysroot ~/empty;; esac\nexec {rustc:?} \"$@\"\n"
+    );
     lab.write("~/draft", script);
-    Outcome::of(lab.command("install").args([lab.path("~/draft"), lab.path("~/rustc")]), b"").exits(0);
-    lab.env.extend([("RUSTC", lab.path("~/rustc").into()), ("CARGO_TARGET_DIR", lab.path("~/target").into())]);
+    Outcome::of(lab.command("install").args([lab.path("~/draft"), lab.path("~/rustc")]), b"")
+        .exits(0);
+    lab.env.extend([
+        ("RUSTC", lab.path("~/rustc").into()),
+        ("CARGO_TARGET_DIR", lab.path("~/target").into()),
+    ]);
     lab.write("a/Cargo.toml", lab.read("a/Cargo.toml").split("[dependencies]").next().unwrap());
     lab.run_in("a", &["build"]).exits(1).says("Run: rustup target add wasm32-unknown-unknown");
 }

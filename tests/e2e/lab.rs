@@ -12,6 +12,8 @@ use rand::rngs::SmallRng;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use crate::modules::repository;
+
 /// The build that has a switch for faults.
 pub const DEBUG_BINARY: &str = env!("CARGO_BIN_EXE_hookcage");
 
@@ -40,7 +42,8 @@ grant = ["facts"]
 source = "std:paths"
 "#;
 
-pub const ABLE_GRANTS: [&str; 8] = ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
+pub const ABLE_GRANTS: [&str; 8] =
+    ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
 
 pub const MARKER: &str = concat!("[REDACTED by hookcage: ", "github-token]");
 
@@ -49,18 +52,14 @@ pub fn key() -> String {
     format!("ghp_{}", Alphanumeric.sample_string(&mut SmallRng::seed_from_u64(1), 36))
 }
 
-/// A path in the checkout.
-pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
-
 pub fn tool_event(tool: &str, input: Value) -> String {
     json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}).to_string()
 }
 
 /// A shell call in one session of the agent.
 pub fn in_session(session: &str, command: &str) -> String {
-    json!({"session_id": session, "tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+    json!({"session_id": session, "tool_name": "Bash", "tool_input": {"command": command}})
+        .to_string()
 }
 
 pub fn after_tool(tool: &str, response: Value) -> String {
@@ -147,7 +146,10 @@ impl Lab {
     pub fn answering(&self, answer: &str, args: &[&str]) -> Outcome {
         let line = shlex::try_join([BINARY].into_iter().chain(args.iter().copied())).unwrap();
         let mut script = self.command("script");
-        Outcome::of(script.env("TERM", "xterm").args(["-qec", &line, "/dev/null"]), answer.as_bytes())
+        Outcome::of(
+            script.env("TERM", "xterm").args(["-qec", &line, "/dev/null"]),
+            answer.as_bytes(),
+        )
     }
 
     pub fn hook(&self, args: &[&str], event: impl AsRef<[u8]>) -> Outcome {
@@ -284,7 +286,10 @@ impl Outcome {
     /// Asserts that neither stream has `text`.
     #[track_caller]
     pub fn hides(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "{text:?} in {self:#?}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "{text:?} in {self:#?}"
+        );
         self
     }
 

@@ -24,7 +24,8 @@ fn managed(settings: &str) -> Lab {
 }
 
 fn as_root(lab: &Lab, words: &[&str], stdin: &str) -> Outcome {
-    let script = r#"umask 077; mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@""#;
+    let script =
+        r#"umask 077; mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@""#;
     let mut command = lab.command("unshare");
     command.args((!rustix::process::geteuid().is_root()).then_some("--map-root-user"));
     Outcome::of(command.args(["--mount", "sh", "-c", script, "sh"]).args(words), stdin.as_bytes())
@@ -44,10 +45,14 @@ fn the_scopes_run_in_order_and_a_lower_one_only_adds() {
     lab.write(PROJECT_CONFIG, relaxed);
     lab.able("able", "approve", "");
     commit_to(&lab, "b", &denying(&manifest("b"), "so does this"), &[]);
-    bash(&lab, "echo >> .env").denies("[system:paths/env-file]").says("says no [system:a/no]").says("[project:b/no]");
+    bash(&lab, "echo >> .env")
+        .denies("[system:paths/env-file]")
+        .says("says no [system:a/no]")
+        .says("[project:b/no]");
 
     let rows = as_root(&lab, &[BINARY, "list", "--json"], "").json();
-    let scopes = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| row["scope"].as_str().unwrap()));
+    let scopes =
+        Vec::from_iter(rows.as_array().unwrap().iter().map(|row| row["scope"].as_str().unwrap()));
     assert_eq!(scopes, ["system", "system", "user", "user", "project", "project"]);
     as_root(&lab, &[BINARY, "remove", "a"], "").exits(1).says("in the user scope");
     as_root(&lab, &[BINARY, "signers", "remove", "key.pub", "--managed"], "").exits(0);
@@ -60,7 +65,10 @@ fn the_system_can_demand_signers_that_it_knows() {
     commit_to(&lab, "b", &denying(&manifest("b"), "runs"), &[]);
     lab.run(&["signers", "add", "../key.pub"]).exits(0);
     bash(&lab, "ls").denies("runs");
-    lab.write(SYSTEM_CONFIG, lab.read(SYSTEM_CONFIG) + "[projects]\nrequire-known-signers = true\n");
+    lab.write(
+        SYSTEM_CONFIG,
+        lab.read(SYSTEM_CONFIG) + "[projects]\nrequire-known-signers = true\n",
+    );
     bash(&lab, "ls").only_tells("the system scope requires known signers");
     as_root(&lab, &[BINARY, "signers", "add", "../key.pub", "--managed"], "").exits(0);
     bash(&lab, "ls").denies("runs");
@@ -68,11 +76,17 @@ fn the_system_can_demand_signers_that_it_knows() {
 
 #[test]
 fn init_adds_to_the_administrators_settings_and_uninstall_restores_them() {
-    for (theirs, only_managed) in [("{\n  \"model\": \"opus\"\n}\n", true), ("{\n  \"allowManagedHooksOnly\": false\n}\n", false)] {
+    for (theirs, only_managed) in [
+        ("{\n  \"model\": \"opus\"\n}\n", true),
+        ("{\n  \"allowManagedHooksOnly\": false\n}\n", false),
+    ] {
         let lab = managed(theirs);
         let settings: Value = serde_json::from_str(&lab.read(SETTINGS)).unwrap();
         let entry = &settings["hooks"]["PreToolUse"][0]["hooks"][0];
-        assert_eq!((&entry["command"], &settings["allowManagedHooksOnly"]), (&json!(MANAGED), &json!(only_managed)));
+        assert_eq!(
+            (&entry["command"], &settings["allowManagedHooksOnly"]),
+            (&json!(MANAGED), &json!(only_managed))
+        );
         assert!(!entry.to_string().contains("--home"));
         as_root(&lab, &[BINARY, "init", "--managed"], "").exits(0).says("already guards");
         as_root(&lab, &[BINARY, "uninstall", "--managed"], "").exits(0);
@@ -90,7 +104,12 @@ fn another_user_runs_roots_code_and_cannot_change_the_scope() {
     fs::set_permissions(lab.path("~/.."), fs::Permissions::from_mode(0o755)).unwrap();
     Outcome::of(lab.command("chown").args(["-R", "65534"]).arg(&lab.home), b"").exits(0);
     let as_user = |args: &[&str]| {
-        as_root(&lab, &[&["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", MANAGED], args].concat(), "")
+        as_root(
+            &lab,
+            &[&["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", MANAGED], args]
+                .concat(),
+            "",
+        )
     };
     let code = lab.files("~/../opt/hookcage/cache", "");
     assert!(code.iter().map(|path| fs::symlink_metadata(path).unwrap()).all(|found| {
@@ -98,7 +117,9 @@ fn another_user_runs_roots_code_and_cannot_change_the_scope() {
     }));
     as_user(&["check", "--write", ".env"]).exits(2).says("[system:paths/env-file]");
     assert_eq!(lab.files(CACHE, "").len(), 2, "only the user's own plan and its seal");
-    for args in [&["remove", "paths", "--managed"][..], &["uninstall", "--managed"], &["init", "--managed"]] {
+    for args in
+        [&["remove", "paths", "--managed"][..], &["uninstall", "--managed"], &["init", "--managed"]]
+    {
         as_user(args).exits(1).says("only root");
     }
 

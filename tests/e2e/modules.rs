@@ -1,9 +1,14 @@
 //! Test modules: those built from `tests/modules/`, and those that no SDK would make.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 use wit_component::{ComponentEncoder, StringEncoding};
 
-use crate::lab::repository;
+/// A path in the checkout.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
 
 pub fn built(name: &str) -> Vec<u8> {
     std::fs::read(repository(&format!("target/components/{name}.wasm")))
@@ -64,7 +69,8 @@ pub fn denying(manifest: &Value, reason: &str) -> Vec<u8> {
     let escaped: String = reason.bytes().map(|byte| format!("\\{byte:02x}")).collect();
     let data = format!(r#"(data (i32.const 200) "no") (data (i32.const 500000) "{escaped}")"#);
     // The list, and then its one finding: the rule, the severity and the reason.
-    let words = [(0, 100), (4, 1), (100, 200), (104, 2), (108, 2), (112, 500_000), (116, reason.len())];
+    let words =
+        [(0, 100), (4, 1), (100, 200), (104, 2), (108, 2), (112, 500_000), (116, reason.len())];
     let body = words.map(|(at, word)| format!("(i32.store (i32.const {at}) (i32.const {word}))"));
     with_manifest(handmade(&data, &body.concat()), manifest)
 }

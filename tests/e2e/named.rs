@@ -18,7 +18,10 @@ fn with_job(lines: &str, text: &str) -> Lab {
 fn a_value_is_one_argument_and_never_an_option() {
     let job = "run = ['printf', '(%s)', '{text}', '{other}'] # mine\nplaceholders = ['text']\nanywhere = true";
     let lab = with_job(job, "a b; touch x $(touch y) {text}");
-    assert!(lab.read(CONFIG).contains("run = [\"/usr/bin/printf\", '(%s)', '{text}', '{other}'] # mine"));
+    assert!(
+        lab.read(CONFIG)
+            .contains("run = [\"/usr/bin/printf\", '(%s)', '{text}', '{other}'] # mine")
+    );
     lab.bash("ls").says("exit 0 <(a b; touch x $(touch y) {text})({other})>");
     lab.able("able", "run", "--help");
     lab.bash("ls").says("could be taken for an option");
@@ -29,12 +32,21 @@ fn a_value_is_one_argument_and_never_an_option() {
 #[test]
 fn nothing_of_the_hooks_environment_reaches_a_command() {
     let mut lab = with_job("run = ['env']\nanywhere = true\nenv.MINE = 'yes'", "");
-    lab.env = vec![("ANTHROPIC_API_KEY", "leaked".into()), ("PATH", "/leaked".into()), ("LANG", "leaked".into())];
+    lab.env = vec![
+        ("ANTHROPIC_API_KEY", "leaked".into()),
+        ("PATH", "/leaked".into()),
+        ("LANG", "leaked".into()),
+    ];
     let home = format!("HOME={}", lab.home.display());
-    lab.bash("ls").says(&home).says("MINE=yes").says("PATH=/usr/bin:/usr/local/bin:").hides("leaked");
+    lab.bash("ls")
+        .says(&home)
+        .says("MINE=yes")
+        .says("PATH=/usr/bin:/usr/local/bin:")
+        .hides("leaked");
 
     lab.write(CONFIG, lab.read(CONFIG).replace("/usr/bin/env", "env"));
-    lab.bash("ls").denies("hookcage.toml line 3: the program of the command `job` needs its whole path");
+    lab.bash("ls")
+        .denies("hookcage.toml line 3: the program of the command `job` needs its whole path");
 }
 
 #[test]
@@ -45,7 +57,10 @@ fn a_command_that_works_in_the_project_needs_trust() {
     lab.bash("ls").hides("waits for");
     lab.run(&["trust"]).exits(1).says("--yes");
     assert!(!ran());
-    for (give, take) in [(&["trust", "-y"][..], &["untrust"][..]), (&["trust", "-y", "--under", ".."], &["untrust", "--under", ".."])] {
+    for (give, take) in [
+        (&["trust", "-y"][..], &["untrust"][..]),
+        (&["trust", "-y", "--under", ".."], &["untrust", "--under", ".."]),
+    ] {
         lab.run(give).exits(0);
         lab.run(&["check", "ls"]).says("not run");
         assert!(!ran());
@@ -60,7 +75,10 @@ fn a_command_that_works_in_the_project_needs_trust() {
 
 #[test]
 fn time_and_output_are_limited_and_the_whole_group_is_stopped() {
-    let lab = with_job("run = ['sh', '-c', 'sleep 600 & echo $! > child; wait']\nanywhere = true\ntimeout = 2", "");
+    let lab = with_job(
+        "run = ['sh', '-c', 'sleep 600 & echo $! > child; wait']\nanywhere = true\ntimeout = 2",
+        "",
+    );
     lab.bash("ls").says("stopped after 2 s");
     let status = format!("/proc/{}/status", lab.read("~/child").trim());
     eventually(|| std::fs::read_to_string(&status).ok().is_none_or(|text| text.contains("zombie")));
@@ -69,7 +87,10 @@ fn time_and_output_are_limited_and_the_whole_group_is_stopped() {
 
 #[test]
 fn the_event_comes_on_standard_input_and_a_changed_one_is_not_vouched_for() {
-    let lab = with_job("run = ['sh', '-c', 'grep -c marker; echo x >> runs; echo no >&2; exit 2']\nanywhere = true\nevent-on-stdin = true", "");
+    let lab = with_job(
+        "run = ['sh', '-c', 'grep -c marker; echo x >> runs; echo no >&2; exit 2']\nanywhere = true\nevent-on-stdin = true",
+        "",
+    );
     lab.bash(&format!("echo marker {}", "x".repeat(200_000))).says("exit 2 <1> <no>");
     lab.able("changer", "rewrite", "true");
     lab.bash("ls").says("exit 2 <0>").says("not run: no command is started");
@@ -80,7 +101,10 @@ const VAULT: &str = "secrets.TOKEN = 'vault'\nanywhere = true\n[commands.vault]\
 
 #[test]
 fn a_secret_reaches_the_command_and_never_the_policy() {
-    let lab = with_job(&format!("run = ['sh', '-c', 'echo $TOKEN > got; echo $TOKEN; echo a$TOKEN >&2']\n{VAULT}"), "");
+    let lab = with_job(
+        &format!("run = ['sh', '-c', 'echo $TOKEN > got; echo $TOKEN; echo a$TOKEN >&2']\n{VAULT}"),
+        "",
+    );
     lab.bash("ls").says("the command that gives TOKEN failed");
     lab.write("~/vault", "open-sesame\n");
     lab.bash("ls").says("exit 0 <[secret]> <a[secret]>").hides("sesame");
@@ -90,7 +114,10 @@ fn a_secret_reaches_the_command_and_never_the_policy() {
 #[test]
 fn a_detached_command_outlives_the_hook() {
     let script = "until [ -e go ]; do sleep 0.05; done; echo $TOKEN > draft; mv draft got";
-    let lab = with_job(&format!("run = ['sh', '-c', '{script}']\ndetach = true\ntimeout = 120\n{VAULT}"), "");
+    let lab = with_job(
+        &format!("run = ['sh', '-c', '{script}']\ndetach = true\ntimeout = 120\n{VAULT}"),
+        "",
+    );
     lab.write("~/vault", "open-sesame");
     lab.bash("ls").says("exit 0 <> <>");
     lab.write("~/go", "");
@@ -102,7 +129,9 @@ fn a_detached_command_outlives_the_hook() {
 fn a_command_that_cannot_work_is_refused_when_its_policy_is_added() {
     let lab = Lab::bare();
     let file = lab.signed("able", &built("able"));
-    let args = Vec::from_iter(ABLE_GRANTS.iter().flat_map(|grant| ["--grant", grant]).chain(["--set", "act=run"]));
+    let args = Vec::from_iter(
+        ABLE_GRANTS.iter().flat_map(|grant| ["--grant", grant]).chain(["--set", "act=run"]),
+    );
     for (lines, cause) in [
         ("", "add `[commands.job]`"),
         ("[commands.job]\nrun = []", "line 2: the command `job`: `run` needs a program"),

@@ -16,7 +16,8 @@ pub fn commit_to(lab: &Lab, name: &str, module: &[u8], args: &[&str]) -> Outcome
     let file = format!("../{name}.wasm");
     lab.write(&file, module);
     lab.run(&["sign", &file, "--key", "../key"]).exits(0);
-    lab.run(&[&["add", &file, "--project", "--signer", "../key.pub", "--yes"], args].concat()).exits(0)
+    lab.run(&[&["add", &file, "--project", "--signer", "../key.pub", "--yes"], args].concat())
+        .exits(0)
 }
 
 /// Another user's fresh clone of all that is in the project.
@@ -29,7 +30,10 @@ pub fn clone_of(origin: &Lab, lab: Lab) -> Lab {
 
 fn bash_in(lab: &Lab, folder: &str, command: &str) -> Outcome {
     let mut hook = lab.command(BINARY);
-    Outcome::of(hook.arg("hook").current_dir(lab.path(folder)), in_session(folder, command).as_bytes())
+    Outcome::of(
+        hook.arg("hook").current_dir(lab.path(folder)),
+        in_session(folder, command).as_bytes(),
+    )
 }
 
 #[test]
@@ -39,7 +43,10 @@ fn a_fresh_clone_is_guarded_at_once_from_any_subfolder_or_worktree() {
     author.write(".gitignore", "*.wasm\n*.lock\nmodules/\n");
     commit_to(&author, "frozen", &built("frozen-migrations"), &[]).says("It is on").says("Commit");
     assert!(!author.path(SIGNERS).exists());
-    assert!(!(author.read(PROJECT_CONFIG) + &author.read(PROJECT_LOCK)).contains(author.home.to_str().unwrap()));
+    assert!(
+        !(author.read(PROJECT_CONFIG) + &author.read(PROJECT_LOCK))
+            .contains(author.home.to_str().unwrap())
+    );
 
     let lab = clone_of(&author, Lab::bare());
     lab.git("worktree add -q ../tree");
@@ -48,8 +55,13 @@ fn a_fresh_clone_is_guarded_at_once_from_any_subfolder_or_worktree() {
     bash_in(&lab, "db/migrations", "echo >> 1.sql").denies(reason);
     bash_in(&lab, "~/tree/db", "echo >> migrations/1.sql").denies(reason);
     lab.bash("touch db/migrations/2.sql").is_silent();
-    let moved = json!({"cwd": "/", "tool_input": {"file_path": lab.path("db/migrations/1.sql")}}).to_string();
-    Outcome::of(lab.command(BINARY).arg("hook").env("CLAUDE_PROJECT_DIR", &lab.project), moved.as_bytes()).denies(reason);
+    let moved = json!({"cwd": "/", "tool_input": {"file_path": lab.path("db/migrations/1.sql")}})
+        .to_string();
+    Outcome::of(
+        lab.command(BINARY).arg("hook").env("CLAUDE_PROJECT_DIR", &lab.project),
+        moved.as_bytes(),
+    )
+    .denies(reason);
 
     assert_eq!(lab.run_in("db", &["list", "--json"]).json()[0]["scope"], "project");
     lab.run(&["inspect", "project:frozen-migrations"]).exits(0).says("not in your signers");
@@ -85,7 +97,11 @@ fn a_broken_project_scope_asks_and_names_the_fix() {
     for (file, text, cause) in [
         (PROJECT_CONFIG, "version = 1\n[policies".into(), "hookcage.toml line 2"),
         (PROJECT_CONFIG, "version = 2".into(), "upgrade hookcage"),
-        (PROJECT_CONFIG, "version = 1\npolicies.b.source = 'std:future'".into(), "may need a newer hookcage"),
+        (
+            PROJECT_CONFIG,
+            "version = 1\npolicies.b.source = 'std:future'".into(),
+            "may need a newer hookcage",
+        ),
         (PROJECT_LOCK, format!("<<<<<<< HEAD\n{lock}"), "merge markers"),
         (PROJECT_LOCK, "version = 1".into(), "the lock does not pin"),
     ] {
@@ -113,7 +129,8 @@ fn a_policy_that_needs_a_capability_is_off_until_trust_and_the_user_is_told_once
     commit_to(&lab, "probe", &built("probe"), &[]).says("It is off").says("hookcage trust");
     lab.hook(&[], in_session("one", "ls")).only_tells("`probe` is off");
     lab.hook(&[], in_session("one", "ls")).is_silent();
-    lab.hook(&[], r#"{"hook_event_name":"SessionStart","session_id":"two"}"#).only_tells("hookcage trust");
+    lab.hook(&[], r#"{"hook_event_name":"SessionStart","session_id":"two"}"#)
+        .only_tells("hookcage trust");
     lab.hook(&[], in_session("two", "ls")).is_silent();
     lab.run(&["verify"]).exits(0).says("ok, but off");
     lab.run(&["trust", "--yes", "--under", ".."]).exits(0);
@@ -134,7 +151,8 @@ fn trust_survives_a_branch_switch_and_a_new_worktree_and_nothing_else_inherits_i
     lab.commit_all();
     lab.run(&["trust", "-y"]).exits(0).says("a 1.0.0 (new)");
     lab.git("switch -q -c next");
-    commit_to(&lab, "a", &denying(&asking("a", "2.0.0", &["facts"]), "on next"), &[]).says("It is off");
+    commit_to(&lab, "a", &denying(&asking("a", "2.0.0", &["facts"]), "on next"), &[])
+        .says("It is off");
     lab.commit_all();
     lab.git("switch -q main");
     lab.bash("ls").denies("on main");
@@ -160,7 +178,10 @@ fn a_projects_command_runs_only_as_it_was_approved() {
     let lab = Lab::bare();
     lab.write(PROJECT_CONFIG, "version = 1\n[commands.job]\nrun = ['echo', 'one']\n");
     commit_to(&lab, "able", &built("able"), &["--set", "act=run"]);
-    lab.run(&["trust", "-y"]).exits(0).says(r#"job: ["echo", "one"], where the program is /usr/bin/echo"#).says("never gets  allow");
+    lab.run(&["trust", "-y"])
+        .exits(0)
+        .says(r#"job: ["echo", "one"], where the program is /usr/bin/echo"#)
+        .says("never gets  allow");
     lab.bash("ls").says("exit 0 <one>");
     let approved = lab.read(PROJECT_CONFIG);
     for changed in ["'two']", "'one']\nenv.LD_PRELOAD = 'x'"] {
@@ -206,12 +227,17 @@ fn the_projects_entry_tells_only_those_who_have_not_set_hookcage_up() {
     let text = lab.read(".claude/settings.json");
     lab.run(&["init", "--project"]).exits(0);
     assert_eq!(lab.read(".claude/settings.json"), text);
-    assert!(!text.contains(lab.home.to_str().unwrap()) && !text.contains(BINARY) && lab.path(PROJECT_CONFIG).exists());
+    assert!(
+        !text.contains(lab.home.to_str().unwrap())
+            && !text.contains(BINARY)
+            && lab.path(PROJECT_CONFIG).exists()
+    );
 
     let hooks = serde_json::from_str::<serde_json::Value>(&text).unwrap()["hooks"].take();
     assert_eq!(Vec::from_iter(hooks.as_object().unwrap().keys()), ["SessionStart"]);
     let entry = &hooks["SessionStart"][0]["hooks"][0];
-    let args = Vec::from_iter(entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
+    let args =
+        Vec::from_iter(entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
     let start = || Outcome::of(lab.command(entry["command"].as_str().unwrap()).args(&args), b"{}");
     assert!(start().exits(0).json()["systemMessage"].as_str().unwrap().contains("hookcage init"));
     lab.run(&["init"]).exits(0);
@@ -225,7 +251,10 @@ fn the_recipe_for_ci_guards_the_agent_and_stops_at_a_broken_scope() {
     let lab = Lab::bare();
     commit_to(&lab, "probe", &built("probe"), &[]);
     lab.link("~/bin/hookcage", BINARY);
-    let recipe = blocks("docs/teams.md", "sh").into_iter().find(|block| block.contains("claude -p")).unwrap();
+    let recipe = blocks("docs/teams.md", "sh")
+        .into_iter()
+        .find(|block| block.contains("claude -p"))
+        .unwrap();
     let script = format!("PATH=~/bin:$PATH; claude() {{ hookcage check ls; }}\n{recipe}");
     let run = || Outcome::of(lab.command("bash").args(["-ec", &script]), b"");
     run().exits(2).says("the probe objects");

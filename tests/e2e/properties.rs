@@ -79,8 +79,10 @@ fn fill(template: &str, command: &str) -> String {
 /// The shell commands of all cases that are stopped.
 fn stopped() -> Vec<String> {
     let cases = POLICIES.into_iter().flat_map(cases_of);
-    let stopped = cases
-        .filter(|case| [Expected::Ask, Expected::Deny].contains(&case.expected) && case.event().unwrap()["tool_input"]["command"] == case.call);
+    let stopped = cases.filter(|case| {
+        [Expected::Ask, Expected::Deny].contains(&case.expected)
+            && case.event().unwrap()["tool_input"]["command"] == case.call
+    });
     stopped.map(|case| case.call).collect()
 }
 

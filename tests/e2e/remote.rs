@@ -103,7 +103,10 @@ fn what_is_published_is_a_standard_wasm_artifact() {
         json!([{"mediaType": "application/wasm", "digest": layer, "size": module.len(), "annotations": title}])
     );
     let config = json(found["config"]["digest"].as_str().unwrap());
-    assert_eq!([&config["architecture"], &config["os"], &config["layerDigests"][0]], ["wasm", "wasip2", &layer]);
+    assert_eq!(
+        [&config["architecture"], &config["os"], &config["layerDigests"][0]],
+        ["wasm", "wasip2", &layer]
+    );
     assert_eq!(config["component"]["exports"], json!(["hookcage:policy/guard@0.1.0"]));
 
     lab.add(&format!("{name}@{digest}"), &["--name", "b"]).exits(0);
@@ -126,7 +129,13 @@ fn a_login_comes_from_dockers_config_or_its_helper() {
 
     lab.write("~/docker/config.json", r#"{"credsStore": "test"}"#);
     let helper = "~/bin/docker-credential-test";
-    lab.write(helper, format!("#!/bin/sh\ncat >/dev/null; echo '{}'", json!({"Username": "dev", "Secret": PASSWORD})));
+    lab.write(
+        helper,
+        format!(
+            "#!/bin/sh\ncat >/dev/null; echo '{}'",
+            json!({"Username": "dev", "Secret": PASSWORD})
+        ),
+    );
     fs::set_permissions(lab.path(helper), fs::Permissions::from_mode(0o755)).unwrap();
     fs::remove_file(lab.path("~/.docker/config.json")).unwrap();
     let path = format!("{}:/usr/bin:/bin", lab.path("~/bin").display());
@@ -149,7 +158,11 @@ fn a_registry_with_tls_and_tokens_works() {
     let last_request = || web.requests.lock().unwrap().last().unwrap().clone();
     registry.log_in(&lab, PASSWORD);
     lab.run(&["publish", &name]).exits(0);
-    assert!(last_request().contains("service=test&scope=repository%3Ateam%2Fa%3Apull%2Cpush "), "{}", last_request());
+    assert!(
+        last_request().contains("service=test&scope=repository%3Ateam%2Fa%3Apull%2Cpush "),
+        "{}",
+        last_request()
+    );
     assert!(last_request().contains(&http_auth::basic::encode_credentials("dev", PASSWORD)));
     fs::remove_file(lab.path("~/.docker/config.json")).unwrap();
     lab.add(&name, &[]).exits(0);

@@ -40,10 +40,11 @@ impl Registry {
     /// It has the web server's certificate, and sends clients there for a token.
     pub fn with_tokens_from(web: &Web) -> Self {
         Self::start(|config, folder| {
-            let [certificate, key] = [("certificate", &web.certificate), ("key", &web.key)].map(|(name, pem)| {
-                fs::write(folder.path().join(name), pem).unwrap();
-                folder.path().join(name)
-            });
+            let [certificate, key] =
+                [("certificate", &web.certificate), ("key", &web.key)].map(|(name, pem)| {
+                    fs::write(folder.path().join(name), pem).unwrap();
+                    folder.path().join(name)
+                });
             config["http"]["tls"] = json!({"certificate": certificate, "key": key});
             config["auth"] = json!({"silly": {"realm": web.address("token"), "service": "test"}});
         })
@@ -67,7 +68,9 @@ impl Registry {
             .spawn()
             .expect("install Debian's docker-registry, as .ci/run does");
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let host = log.find_map(|line| Some(line.split("listening on ").nth(1)?.split(['"', ',']).next()?.into()));
+        let host = log.find_map(|line| {
+            Some(line.split("listening on ").nth(1)?.split(['"', ',']).next()?.into())
+        });
         thread::spawn(move || log.count());
         Self { host: host.expect("the registry did not start"), process, folder }
     }
@@ -79,7 +82,9 @@ impl Registry {
 
     pub fn blob_path(&self, digest: &str) -> std::path::PathBuf {
         let hex = digest.strip_prefix("sha256:").unwrap();
-        self.folder.path().join(format!("data/docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))
+        self.folder
+            .path()
+            .join(format!("data/docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))
     }
 
     /// Writes what `docker login` would.
@@ -112,8 +117,10 @@ impl Web {
     pub fn start() -> Self {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
+        #[expect(deprecated, reason = "it uses ring, as hookcage does")]
         let config = ServerConfig::builder().with_no_client_auth();
-        let config = Arc::new(config.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap());
+        let config =
+            Arc::new(config.with_single_cert(vec![made.cert.der().clone()], key.into()).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let web = Self {
             port: listener.local_addr().unwrap().port(),
@@ -125,13 +132,15 @@ impl Web {
         let (answers, requests) = (web.answers.clone(), web.requests.clone());
         thread::spawn(move || {
             for socket in listener.incoming().flatten() {
-                let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
+                let mut stream =
+                    StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
                 let lines = BufReader::new(Read::by_ref(&mut stream)).lines().map_while(Result::ok);
                 let head = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
                 let path = head.split([' ', '?']).nth(1).unwrap_or_default();
                 let answer = answers.lock().unwrap().get(path).cloned();
                 requests.lock().unwrap().push(head);
-                let _ = stream.write_all(&answer.unwrap_or_else(|| answer_of("404 Not Found", 0, b"")));
+                let _ =
+                    stream.write_all(&answer.unwrap_or_else(|| answer_of("404 Not Found", 0, b"")));
                 stream.conn.send_close_notify();
                 let _ = stream.flush();
             }
@@ -159,5 +168,10 @@ impl Web {
 }
 
 fn answer_of(status: &str, length: usize, body: &[u8]) -> Vec<u8> {
-    [format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n").as_bytes(), body].concat()
+    [
+        format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n")
+            .as_bytes(),
+        body,
+    ]
+    .concat()
 }

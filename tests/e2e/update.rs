@@ -21,13 +21,21 @@ fn with_a() -> Lab {
 #[test]
 fn an_update_shows_what_changed_and_keeps_the_users_text() {
     let lab = with_a();
-    let config = lab.read(CONFIG).replace("source", "# mine\nobserve = false # for now\nsource").replace('\n', "\r\n");
+    let config = lab
+        .read(CONFIG)
+        .replace("source", "# mine\nobserve = false # for now\nsource")
+        .replace('\n', "\r\n");
     lab.write(CONFIG, &config);
     lab.run(&["update"]).exits(0).says("Nothing to update");
     let mut next = asking("a", "1.1.0", &[]);
     next["rules"] = json!([{"id": "no", "description": "Anything"}]);
     lab.signed("a", &denying(&next, "newer"));
-    let outcome = lab.run(&["update", "a"]).exits(0).says("a 1.0.0 -> a 1.1.0").says("-  sha256").says("+  rule    no: Anything");
+    let outcome = lab
+        .run(&["update", "a"])
+        .exits(0)
+        .says("a 1.0.0 -> a 1.1.0")
+        .says("-  sha256")
+        .says("+  rule    no: Anything");
     outcome.hides("signer");
     assert_eq!(lab.read(CONFIG), config);
     lab.bash("ls").denies("newer");
@@ -81,7 +89,10 @@ fn if_one_update_fails_none_is_made() {
     let before = lab.state();
     release(&lab, "a", "2.0.0", &[]);
     lab.signed("b", &crate::modules::policy("b", "", "(i32.const 1)"));
-    lab.run(&["update"]).exits(1).says("cannot update b, so nothing was changed").says("does not compile");
+    lab.run(&["update"])
+        .exits(1)
+        .says("cannot update b, so nothing was changed")
+        .says("does not compile");
     assert_eq!(lab.state(), before);
     lab.bash("ls").denies("a 1.0.0");
 }
@@ -92,7 +103,10 @@ fn a_change_that_was_cut_short_is_finished_by_the_next_call() {
     let old = lab.read(CONFIG);
     lab.add(&release(&lab, "a", "2.0.0", &["facts"]), &["--grant", "facts"]).exits(0);
     let change = json!({"path": lab.path(CONFIG), "old": old, "new": lab.read(CONFIG)});
-    lab.write("~/.local/share/hookcage/user.journal", json!({"version": 1, "changes": [change]}).to_string());
+    lab.write(
+        "~/.local/share/hookcage/user.journal",
+        json!({"version": 1, "changes": [change]}).to_string(),
+    );
     lab.write(CONFIG, old);
     lab.bash("ls").denies("a 2.0.0");
 }
@@ -116,9 +130,14 @@ fn sync_goes_back_to_an_older_lock_from_the_store() {
 #[test]
 fn a_lock_with_merge_markers_stops_every_change() {
     let lab = with_a();
-    lab.write(LOCK, lab.read(LOCK).replace("sha256", "<<<<<<< HEAD\nsha256") + "=======\n>>>>>>> other\n");
+    lab.write(
+        LOCK,
+        lab.read(LOCK).replace("sha256", "<<<<<<< HEAD\nsha256") + "=======\n>>>>>>> other\n",
+    );
     let before = lab.state();
-    for args in [&["add", "a.wasm", "-y"][..], &["update"], &["sync"], &["verify"], &["remove", "a"]] {
+    for args in
+        [&["add", "a.wasm", "-y"][..], &["update"], &["sync"], &["verify"], &["remove", "a"]]
+    {
         lab.run(args).exits(1).says("it has merge markers");
     }
     assert_eq!(lab.state(), before);
@@ -130,7 +149,10 @@ fn removing_a_signer_stops_its_modules_and_sync_does_not_undo_it() {
     let kept = "# the team's keys\r\n\r\n";
     lab.write(SIGNERS, format!("{kept}{}", lab.read(SIGNERS)));
     let listed = lab.run(&["signers", "list", "--json"]).exits(0).json()[0].take();
-    assert_eq!((&listed["name"], &listed["policies"]), (&json!("author@example.com"), &json!(["a"])));
+    assert_eq!(
+        (&listed["name"], &listed["policies"]),
+        (&json!("author@example.com"), &json!(["a"]))
+    );
     let key = listed["key"].as_str().unwrap();
     lab.run(&["signers", "add", key]).exits(0).says("trusted as author@example.com");
 
@@ -154,7 +176,9 @@ fn add_shows_everything_before_it_asks() {
     let before = lab.state();
     let shown = lab.answering("\n", &["add", &file]).exits(1).stdout;
     let (summary, question) = shown.split_once("Do you want to trust SHA256:").unwrap();
-    for text in ["not in your signers", "sha256", "seen: Reports what the probe saw", "conversation"] {
+    for text in
+        ["not in your signers", "sha256", "seen: Reports what the probe saw", "conversation"]
+    {
         assert!(summary.contains(text), "{shown}");
     }
     assert!(question.contains("grant conversation, and add probe?"));
@@ -167,7 +191,8 @@ fn add_shows_everything_before_it_asks() {
 fn one_module_runs_under_two_names_with_their_own_settings() {
     let lab = Lab::bare();
     lab.probe("warn");
-    lab.add("probe.wasm", &["--grant", "conversation", "--name", "twin", "--set", "act=ask"]).exits(0);
+    lab.add("probe.wasm", &["--grant", "conversation", "--name", "twin", "--set", "act=ask"])
+        .exits(0);
     lab.bash("ls").asks("wonders [twin/seen]").says("frowns [probe/seen]");
     lab.run(&["remove", "probe"]).exits(0);
     lab.bash("ls").asks("wonders [twin/seen]").hides("frowns");

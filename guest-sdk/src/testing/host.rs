@@ -22,14 +22,15 @@ pub(crate) struct Host {
 }
 
 /// What [`Event::facts`] answers, whichever folder it is asked about. Paths are absolute.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[expect(missing_docs, reason = "each is named after the method that returns it")]
 pub struct Facts {
-    pub now: Time,
+    /// `None` for the start of 1970.
+    pub now: Option<Time>,
     pub disk: Option<Space>,
-    pub memory: Space,
-    pub load_average: Load,
-    pub uptime: u64,
+    pub memory: Option<Space>,
+    pub load_average: Option<Load>,
+    pub uptime: Option<u64>,
     pub git_branch: Option<String>,
     pub git_modified: Vec<String>,
     pub git_untracked: Vec<String>,
@@ -37,25 +38,6 @@ pub struct Facts {
     pub terraform_workspace: Option<String>,
     pub own_files: Vec<String>,
     pub registered_in: Vec<String>,
-}
-
-impl Default for Facts {
-    fn default() -> Self {
-        Self {
-            now: Time { unix: 0, local: "1970-01-01T00:00:00+00:00".into() },
-            disk: None,
-            memory: Space { total: 0, available: 0 },
-            load_average: Load { one: 0, five: 0, fifteen: 0 },
-            uptime: 0,
-            git_branch: None,
-            git_modified: Vec::new(),
-            git_untracked: Vec::new(),
-            kube_context: None,
-            terraform_workspace: None,
-            own_files: Vec::new(),
-            registered_in: Vec::new(),
-        }
-    }
 }
 
 /// One thing that a policy has had the host do.

@@ -4,7 +4,7 @@ use hookcage_contract::{Load, Space, Time};
 use sysinfo::{MemoryRefreshKind, System};
 
 pub fn now() -> Time {
-    let now = jiff::Zoned::now();
+    let now = jiff::ZonedDateTime::now();
     Time { unix: now.timestamp().as_second(), local: now.strftime("%FT%T%:z").to_string() }
 }
 
@@ -16,19 +16,19 @@ pub fn disk(path: &str) -> Option<Space> {
     })
 }
 
-pub fn memory() -> Space {
-    let mut system = System::new();
+pub fn memory() -> Option<Space> {
+    let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    Space { total: system.total_memory(), available: system.available_memory() }
+    Some(Space { total: system.total_memory(), available: system.available_memory() })
 }
 
-pub fn load_average() -> Load {
-    let load = System::load_average();
+pub fn load_average() -> Option<Load> {
+    let load = System::load_average().ok()?;
     let [one, five, fifteen] =
         [load.one, load.five, load.fifteen].map(|mean| (mean * 100.0).round() as u32);
-    Load { one, five, fifteen }
+    Some(Load { one, five, fifteen })
 }
 
-pub fn uptime() -> u64 {
-    System::uptime()
+pub fn uptime() -> Option<u64> {
+    System::uptime().ok()
 }

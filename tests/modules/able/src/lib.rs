@@ -70,13 +70,13 @@ fn check(event: &Event, Settings { act, text }: &Settings) -> Vec<Finding> {
         Act::Facts => {
             let facts = event.facts();
             let (now, disk, memory) =
-                (facts.now(), facts.disk(event.cwd()).unwrap(), facts.memory());
+                (facts.now(), facts.disk(event.cwd()).unwrap(), facts.memory().unwrap());
             let numbers = [
                 now.unix as u64,
                 disk.total,
                 memory.total,
-                facts.uptime(),
-                facts.load_average().fifteen.into(),
+                facts.uptime().unwrap(),
+                facts.load_average().unwrap().fifteen.into(),
             ];
             return seen(format!("{numbers:?} {}", now.local));
         }

@@ -39,8 +39,8 @@ pub struct Step {
 /// All that decides what a policy does with an event.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub struct Setup {
-    /// The name of its compiled code in the cache.
-    code: String,
+    /// Its module's digest.
+    sha256: String,
     /// A JSON object.
     pub settings: String,
     /// The files that it may read.
@@ -88,6 +88,8 @@ struct Entry {
     setup: Setup,
     wants: Wants,
     imports: Vec<Import>,
+    /// The name of its compiled code in the cache.
+    code: String,
     /// Its module and signature. They are compared only for a call that it concerns, so that other
     /// policies cost a call next to nothing.
     stored: Sources,
@@ -154,8 +156,8 @@ impl Plan {
                 Ok(wanted.map(|(_, step)| step).collect())
             }
             State::Cached(cache, Stored { entries, .. }) => {
-                let load = |Entry { name, setup, imports, stored, .. }| {
-                    let code = cache.get(&setup.code).filter(|_| stored.are_unchanged())?;
+                let load = |Entry { name, setup, imports, code, stored, .. }| {
+                    let code = cache.get(&code).filter(|_| stored.are_unchanged())?;
                     Some(Step { name, setup, program: Ok(sandbox.map(&code, imports).ok()?) })
                 };
                 let wanted = entries.into_iter().filter(|entry| route::wants(&entry.wants, event));

@@ -44,7 +44,7 @@ fn each_import_is_refused_without_its_request() {
         ("rewrite", "replace-input", "(param i32 i32 i32 i32 i32 i32)", "rewrite"),
         ("allow", "approve", "(param i32 i32 i32 i32)", "allow"),
         ("files", "below", "(param i32 i32 i32)", "read:"),
-        ("facts", "uptime", "(result i64)", "facts"),
+        ("facts", "uptime", "(param i32)", "facts"),
         ("state", "get", "(param i32 i32 i32)", "state"),
         ("commands", "run", "(param i32 i32 i32 i32 i32)", "run:"),
     ] {

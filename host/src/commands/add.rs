@@ -10,7 +10,7 @@ use super::target::Target;
 use crate::home::Home;
 use crate::plan::{Built, Off, Workshop};
 use crate::sandbox::Sandbox;
-use crate::site::Tier;
+use crate::site::{Site, Tier};
 use crate::supply::{Candidate, Scope, Source, commands_in, standard};
 use crate::terminal;
 
@@ -35,18 +35,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<()> {
-    // An address may hold a login.
-    let shown = hookcage_credentials::redacted(&args.source);
-    install(&args, home).with_context(|| format!("cannot add {shown}"))
+    let site = args.target.site(home)?;
+    // It is not repeated until it is known to hold no login.
+    let source = Source::given(&args.source).context("cannot add that")?;
+    install(&args, &source, &site).with_context(|| format!("cannot add {}", args.source))
 }
 
-fn install(args: &Args, home: &Home) -> Result<()> {
+fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
     let Args { consent, .. } = args;
-    let site = args.target.site(home)?;
-    let scope = Scope::read(&site)?;
-    let source = Source::given(&args.source)?;
+    let scope = Scope::read(site)?;
     let candidate = source.candidate(consent.key()?.as_ref().map(PublicKey::key_data))?;
-    let (source, manifest) = (source.spelt(&site)?, &candidate.module.manifest);
+    let (source, manifest) = (source.spelt(site)?, &candidate.module.manifest);
     let name = args.name.as_ref().unwrap_or(&manifest.name);
     check_replaces(&scope, name, &source, &candidate)?;
     for capability in &consent.grant {
@@ -77,8 +76,8 @@ fn install(args: &Args, home: &Home) -> Result<()> {
 
     // The user may have taken a while to answer, so read the files again, now under the lock.
     let sandbox = Sandbox::default();
-    let workshop = Workshop::for_a_change(&site, &sandbox)?;
-    let mut scope = Scope::read(&site)?;
+    let workshop = Workshop::for_a_change(site, &sandbox)?;
+    let mut scope = Scope::read(site)?;
     check_replaces(&scope, name, &source, &candidate)?;
     scope.config.set(name, &source, grants(&scope, &candidate), &args.set)?;
     scope.check_count()?;

@@ -29,6 +29,8 @@ pub struct Tally {
     withholds: bool,
     /// The fields of the input that are to be changed.
     pub input: Map<String, Value>,
+    /// What the model is told if they are.
+    changes: Vec<String>,
     /// They are written last, so that a second hearing sees what the first saw.
     pub stores: Vec<Store>,
     records: BTreeMap<String, Vec<Record>>,
@@ -78,6 +80,7 @@ impl Tally {
     pub fn start_over(&mut self) {
         (self.is_live, self.is_final) = (false, true);
         self.ran.clear();
+        self.verdict.context.append(&mut self.changes);
         self.verdict.approvals.clear();
     }
 
@@ -156,7 +159,7 @@ impl Tally {
                 }
                 (What::Input(field, value), EventKind::PreTool) => match self.input.get(&field) {
                     None => {
-                        own.context.push(said(&format!(
+                        self.changes.push(said(&format!(
                             "hookcage changed this call's {field:?} to {value}"
                         )));
                         self.input.insert(field, value);

@@ -115,9 +115,16 @@ impl Workshop<'_> {
         let (readable, has_capabilities) = (globs_in(capabilities), !capabilities.is_empty());
         let entry = Entry {
             name: name.into(),
-            setup: Setup { code, readable, commands, has_capabilities, ..setup.clone() },
+            setup: Setup {
+                sha256: module.sha256.clone(),
+                readable,
+                commands,
+                has_capabilities,
+                ..setup.clone()
+            },
             wants: module.manifest.wants.clone(),
             imports: module.imports.clone(),
+            code,
             stored,
         };
         Ok(Outcome::On(Box::new(entry), program))

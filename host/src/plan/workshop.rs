@@ -129,7 +129,7 @@ impl<'a> Workshop<'a> {
         if let Some(plan) = plan {
             cache.remove_where(|name, path| {
                 self.owns(name)
-                    && plan.entries.iter().all(|entry| entry.setup.code != name)
+                    && plan.entries.iter().all(|entry| entry.code != name)
                     && (self.site.tier != Tier::Project || files::is_old(path))
             });
             // Without it the next call is only slower.

@@ -90,9 +90,9 @@ impl Store {
         let write = || {
             let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
             draft.write_all(&serde_json::to_vec(&Contents { version: VERSION, values })?)?;
-            anyhow::Ok(drop(draft.persist(&path)?))
+            anyhow::Ok(draft.persist(&path)?)
         };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        write().map(drop).with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn open(&mut self, Session { home, project, id }: &Session) -> &mut Opened {

@@ -135,8 +135,7 @@ fn it_cannot_ship_compiled_code() {
     let lab = cloned(|repo| {
         commit_to(repo, "a", &denying(&manifest("a"), "from other code"), &[]);
         let code = fs::read(
-            &repo
-                .files(CACHE, "")
+            repo.files(CACHE, "")
                 .into_iter()
                 .find(|path| !path.is_symlink() && !path.to_str().unwrap().contains("plan"))
                 .unwrap(),

@@ -82,7 +82,7 @@ fn find(pin: &Pin, source: &str, site: &Site) -> Result<Candidate> {
     {
         return Ok(stored);
     }
-    let source = Source::stored(source, site)?.as_it_was(pin.artifact.as_deref())?;
+    let source = Source::stored(source, site)?.pinned_to(pin.artifact.as_deref())?;
     let candidate = source.candidate(Some(&pin.signer))?;
     pin.check(&candidate.module)
         .context("its source has moved on; `hookcage update` would take what is there now")?;

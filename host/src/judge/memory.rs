@@ -29,7 +29,7 @@ pub fn bound_holds(verdict: &mut Verdict, session: &Session, agent: Option<&str>
     let is_counted =
         store.set(session, key, Some(count.to_string())).and_then(|()| store.commit()).is_ok();
     if count > MAX_HOLDS || was_held && !is_counted {
-        let reasons = verdict.holds.drain(..).collect::<Vec<_>>().join("\n");
+        let reasons = std::mem::take(&mut verdict.holds).join("\n");
         verdict
             .notices
             .push(format!("hookcage let the agent stop, though it was told again: {reasons}"));

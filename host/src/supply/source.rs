@@ -80,7 +80,7 @@ impl Source {
     }
 
     /// The source that still has what was once fetched, where there is one.
-    pub fn as_it_was(self, artifact: Option<&str>) -> Result<Self> {
+    pub fn pinned_to(self, artifact: Option<&str>) -> Result<Self> {
         match (self, artifact) {
             (Self::Registry(reference), Some(digest)) => reference.at(digest).map(Self::Registry),
             (source, _) => Ok(source),

@@ -56,9 +56,13 @@ pub fn kube_context(home: &Home, config: Option<String>) -> Option<KubeContext> 
 }
 
 pub fn terraform_workspace(folder: &str) -> Option<String> {
-    let selected = || text_of(&Path::new(folder).join(".terraform/environment"));
-    let name = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected)?;
     // A link in its place must not turn this into a way to read any file.
+    let file =
+        Some(Path::new(folder).join(".terraform/environment")).filter(|file| !file.is_symlink());
+    let name = env::var("TF_WORKSPACE")
+        .ok()
+        .filter(|name| !name.is_empty())
+        .or_else(|| text_of(&file?))?;
     let is_name = |name: &&str| {
         name.len() <= 90 && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
     };

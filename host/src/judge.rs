@@ -12,6 +12,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 pub use describe::{Description, locate};
 use hookcage_contract::{Action, EventKind, Finding, Severity, Unknown, Unresolved};
+use memory::Holds;
 use tally::Tally;
 
 use crate::call::Call;
@@ -22,7 +23,7 @@ use crate::plan::{Off, Plan};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
 use crate::state::Session;
-use crate::verdict::{Decision, HOST, Verdict};
+use crate::verdict::{HOST, Verdict};
 
 /// The events at which the user is sure to see what they are told.
 const WATCHED: [EventKind; 3] = [EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
@@ -59,102 +60,106 @@ struct Judge<'a> {
     tally: Tally,
 }
 
+/// A call, and the scopes that judge it.
+struct Subject {
+    kind: EventKind,
+    session: Session,
+    sites: Vec<Site>,
+    /// Most events concern no policy, and are never described.
+    description: LazyCell<Description, Box<dyn FnOnce() -> Description>>,
+}
+
 /// A policy that fails, and all that fails in a project, is part of the verdict. An error is a
 /// failure of the host.
+///
+/// The system and the user have had all their say before a project's files are so much as read.
 pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
-    let mut tally = Tally::default();
-    tally.is_live = matches!(mode, Mode::Live(_));
-    let mut judge = Judge {
-        home,
-        mode,
-        sandbox: Sandbox::default(),
-        until: Instant::now() + TIME_IN_ALL,
-        tally,
-    };
-    let (was_held, subagent) = (call.was_held, call.subagent.clone());
-    let (session, actions) = judge.hear(call)?;
+    let tally = Tally::new(matches!(mode, Mode::Live(_)));
+    let until = Instant::now() + TIME_IN_ALL;
+    let mut judge = Judge { home, mode, sandbox: Sandbox::default(), until, tally };
+    let (rewrite, mut holds) = (call.rewrite, Holds::new(&call));
 
-    if judge.tally.wanted_trust {
-        judge.tell_once(
-            &session,
-            "A policy's command works in this project, and so waits for `hookcage trust`.",
-        );
+    let mut subject = judge.hear_system_and_user(call)?;
+    if let Some(fields) = judge.tally.start_over() {
+        let (input, changed) = rewrite(&subject.description.payload.json, fields)
+            .map_err(|error| anyhow!("a policy's change to the input is of no use: {error:#}"))?;
+        judge.tally.verdict.input = Some(input);
+        subject = judge.hear_system_and_user(changed)?;
     }
-    let Tally { mut verdict, stores, .. } = judge.tally;
-    let faults = stores.into_iter().filter_map(|store| store.commit().err());
-    verdict
-        .notices
-        .extend(faults.map(|fault| format!("hookcage lost a policy's state: {fault:#}")));
-    if let Mode::Live(_) = judge.mode {
-        memory::bound_holds(&mut verdict, &session, subagent.as_deref(), was_held);
+    judge.settle(&subject, &mut holds);
+    if let Some(site) = subject.sites.iter().find(|site| site.tier == Tier::Project) {
+        judge.hear_project(site, &subject);
+        judge.settle(&subject, &mut holds);
     }
-    Ok(Judgement { verdict, actions })
+    let described = LazyCell::get_mut(&mut subject.description);
+    let actions = described.map(|call| mem::take(&mut call.event.actions)).unwrap_or_default();
+    Ok(Judgement { verdict: judge.tally.verdict, actions })
 }
 
 impl Judge<'_> {
-    fn hear(&mut self, call: Call) -> Result<(Session, Vec<Action>)> {
-        let (kind, rewrite) = (call.kind, call.rewrite);
+    fn hear_system_and_user(&mut self, call: Call) -> Result<Subject> {
         let disk = Disk::default();
         let places = locate(self.home, &call, &disk, self.until);
-        let (session, sites) = (places.session.clone(), Site::all(self.home, places.root()));
-        // Most events concern no policy, and are never described.
-        let mut call = LazyCell::new(|| Description::new(call, places, &disk));
-        if kind == EventKind::PreTool {
-            self.tally.verdict.add(HOST, call.event.actions.iter().filter_map(unparsed).collect());
-        }
-        for site in &sites {
-            if let (Tier::Project, Mode::Live(checkpoint)) = (site.tier, &self.mode) {
-                let verdict = Verdict { holds: Vec::new(), ..self.tally.verdict.clone() };
-                checkpoint(Standing(verdict, kind));
-            }
-            match (self.hear_scope(site, &session, kind, &|| &call), site.tier) {
-                (Ok(()), _) => {}
-                (Err(error), Tier::Project) if WATCHED.contains(&kind) => {
-                    self.tally.verdict.merge(cage::failure(kind, &format!("{error:#}")))
-                }
-                (Err(_), Tier::Project) => {}
-                (Err(error), _) => {
-                    let fix = "The user can fix the file, and check it with `hookcage verify`";
-                    return Err(anyhow!("{error:#}. {fix}"));
-                }
-            }
-        }
-        let Some(call) = LazyCell::get_mut(&mut call) else {
-            return Ok((session, Vec::new()));
+        let subject = Subject {
+            kind: call.kind,
+            session: places.session.clone(),
+            sites: Site::all(self.home, places.root()),
+            description: LazyCell::new(Box::new(move || Description::new(call, places, &disk))),
         };
-
-        let fields = mem::take(&mut self.tally.input);
-        if fields.is_empty() || self.tally.verdict.decision() == Decision::Deny {
-            return Ok((session, mem::take(&mut call.event.actions)));
+        if subject.kind == EventKind::PreTool {
+            let actions = subject.description.event.actions.iter();
+            self.tally.verdict.add(HOST, actions.filter_map(unparsed).collect());
         }
-        let (input, changed) = rewrite(&call.payload.json, fields)
-            .map_err(|error| anyhow!("a policy's change to the input is of no use: {error:#}"))?;
-        self.tally.verdict.input = Some(input);
-        self.tally.start_over();
-        self.hear(changed)
+        for site in subject.sites.iter().filter(|site| site.tier != Tier::Project) {
+            self.hear(site, &subject).map_err(|error| {
+                anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
+            })?;
+        }
+        if let Some(call) = LazyCell::get(&subject.description) {
+            self.tally.verdict.output = self.tally.changed_output(call);
+        }
+        Ok(subject)
     }
 
-    fn hear_scope<'d>(
-        &mut self,
-        site: &Site,
-        session: &Session,
-        kind: EventKind,
-        call: &dyn Fn() -> &'d Description,
-    ) -> Result<()> {
+    fn hear_project(&mut self, site: &Site, subject: &Subject) {
+        if let Mode::Live(checkpoint) = self.mode {
+            checkpoint(Standing(self.tally.verdict.clone(), subject.kind));
+        }
+        if let Err(error) = self.hear(site, subject)
+            && WATCHED.contains(&subject.kind)
+        {
+            self.tally.verdict.merge(cage::failure(subject.kind, &format!("{error:#}")));
+        }
+    }
+
+    fn hear(&mut self, site: &Site, subject: &Subject) -> Result<()> {
         let plan = Plan::load(site, &self.sandbox)?;
-        if WATCHED.contains(&kind) && !plan.off().is_empty() {
+        if WATCHED.contains(&subject.kind) && !plan.off().is_empty() {
             let line =
                 |Off { name, why }: &Off| format!("This project's policy `{name}` is off: {why}.");
-            self.tell_once(session, &Vec::from_iter(plan.off().iter().map(line)).join("\n"));
+            self.tell_once(
+                &subject.session,
+                &Vec::from_iter(plan.off().iter().map(line)).join("\n"),
+            );
         }
-        if plan.concerns(kind) {
-            let steps = plan.steps(site, &self.sandbox, &call().event)?;
-            self.tally.hear(site, steps, call());
-            if site.tier != Tier::Project {
-                self.tally.verdict.output = self.tally.changed_output(call());
-            }
+        if plan.concerns(subject.kind) {
+            let steps = plan.steps(site, &self.sandbox, &subject.description.event)?;
+            self.tally.hear(site, steps, &subject.description);
         }
         Ok(())
+    }
+
+    /// Makes the verdict so far fit to be sent.
+    fn settle(&mut self, Subject { session, .. }: &Subject, holds: &mut Holds) {
+        if self.tally.wanted_trust {
+            self.tell_once(
+                session,
+                "A policy's command works in this project, and so waits for `hookcage trust`.",
+            );
+        }
+        if let Mode::Live(_) = self.mode {
+            holds.bound(&mut self.tally.verdict, session);
+        }
     }
 
     fn tell_once(&mut self, session: &Session, notice: &str) {

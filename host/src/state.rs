@@ -40,7 +40,8 @@ struct Opened {
     /// Calls that overlap take turns, so that none loses another's change.
     turn: Option<Result<File>>,
     values: BTreeMap<String, String>,
-    is_changed: bool,
+    /// The values as they were read.
+    found: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -59,7 +60,7 @@ impl Store {
     }
 
     pub fn set(&mut self, session: &Session, key: String, value: Option<String>) -> Result<()> {
-        let Opened { turn, values, is_changed, .. } = self.open(session);
+        let Opened { turn, values, .. } = self.open(session);
         if let Some(Err(cause)) = turn {
             anyhow::bail!("{cause:#}");
         }
@@ -68,7 +69,6 @@ impl Store {
             let size: usize = others.chain([(&key, value)]).map(|(k, v)| k.len() + v.len()).sum();
             ensure!(size <= MAX_STORE, "the store would be larger than {} KiB", MAX_STORE >> 10);
         }
-        *is_changed |= values.get(&key) != value.as_ref();
         match value {
             Some(value) => values.insert(key, value),
             None => values.remove(&key),
@@ -81,9 +81,20 @@ impl Store {
         self.opened.as_ref().map_or(0, |opened| opened.values.len())
     }
 
+    /// A copy with none of this process's changes, and which keeps none.
+    pub fn as_found(&self) -> Self {
+        let opened = self.opened.as_ref().map(|Opened { path, found, .. }| Opened {
+            path: path.clone(),
+            turn: None,
+            values: found.clone(),
+            found: found.clone(),
+        });
+        Self { owner: self.owner.clone(), is_kept: false, opened }
+    }
+
     pub fn commit(self) -> Result<()> {
-        let Some(Opened { path, turn: Some(Ok(_turn)), values, is_changed: true }) = self.opened
-        else {
+        let changed = self.opened.filter(|opened| opened.values != opened.found);
+        let Some(Opened { path, turn: Some(Ok(_turn)), values, .. }) = changed else {
             return Ok(());
         };
         // It does not wait for the disk, since a session does not outlive the machine.
@@ -120,7 +131,7 @@ impl Store {
                 Some(Contents { version: VERSION, values }) => values,
                 _ => BTreeMap::new(),
             };
-            Opened { path, turn, values, is_changed: false }
+            Opened { path, turn, found: values.clone(), values }
         })
     }
 }

@@ -89,17 +89,18 @@ impl Lab {
 
     /// Adds a module of its own, which wants only a tool that is never called.
     fn add_unconcerned(&self, number: usize) -> Result<f64> {
-        let mut manifest = modules::manifest(&format!("other-{number}"));
+        let name = format!("other-{number}");
+        let mut manifest = modules::manifest(&name);
         manifest["wants"]["tools"] = json!([format!("Other{number}")]);
-        self.add(&modules::with_manifest(modules::handmade("", ""), &manifest), &[])
+        self.add(&name, &modules::with_manifest(modules::handmade("", ""), &manifest), &[])
     }
 
-    fn add(&self, module: &[u8], args: &[&str]) -> Result<f64> {
-        fs::write(self.home.path().join("app/a.wasm"), module)?;
-        self.hookcage(&["sign", "--yes"])?;
+    fn add(&self, name: &str, module: &[u8], args: &[&str]) -> Result<f64> {
+        let file = format!("{name}.wasm");
+        fs::write(self.home.path().join("app").join(&file), module)?;
+        self.hookcage(&["sign", &file, "--yes"])?;
         self.hookcage(
-            &[&["add", "a.wasm", "--yes", "--signer", "../.ssh/hookcage_ed25519.pub"], args]
-                .concat(),
+            &[&["add", &file, "--yes", "--signer", "../.ssh/hookcage_ed25519.pub"], args].concat(),
         )
     }
 }
@@ -120,7 +121,7 @@ fn main() -> Result<()> {
         println!("{command}, with {OTHERS} more: {:.0} ms", crowded.hookcage(&[command])?);
     }
     team.hookcage(&["init"])?;
-    team.add(&modules::built("frozen-migrations"), &["--project"])?;
+    team.add("frozen", &modules::built("frozen-migrations"), &["--project"])?;
     println!("first call in a fresh clone with one policy: {:.0} ms\n", first_call(&team)?);
 
     let others = format!("+{OTHERS} others");

@@ -4,9 +4,11 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::docs::blocks;
 use crate::lab::{Lab, Outcome, repository};
-use crate::modules::{built, policy};
+use crate::modules::{built, denying, manifest, policy};
 
 fn test(lab: &Lab, module: &str, cases: &str) -> Outcome {
     lab.write("a.wasm", built(module));
@@ -57,7 +59,10 @@ fn a_case_that_fails_says_what_came_instead() {
             "line 2 got: deny edit: db/migrations/1.sql has shipped",
         ),
         ("ask edit touch db/migrations/1.sql", "got: deny edit"),
-        ("deny other touch db/migrations/1.sql", "got: deny edit"),
+        ("deny touch db/migrations/1.sql", "`touch` is not a rule that the policy declares"),
+        ("pass edit db/migrations/1.sql", "the tool starts with a capital"),
+        ("pass 'touch db/migrations/1.sql'", "leave out the quotes"),
+        ("pass Bash touch db/migrations/1.sql", "got: deny edit"),
         ("deny edit touch db/migrations/2.sql", "got: pass"),
         ("deny edit ls", "leave this call out"),
         ("block edit ls", "line 2: unknown word `block`"),
@@ -71,6 +76,22 @@ fn a_case_that_fails_says_what_came_instead() {
         test(&lab, "frozen-migrations", &format!("file db/migrations/1.sql\n{case}"))
             .exits(1)
             .says(said);
+    }
+}
+
+#[test]
+fn a_rule_must_be_declared_and_pass_takes_none() {
+    let lab = Lab::bare();
+    let mut declared = manifest("a");
+    declared["rules"] = json!([{"id": "renamed", "description": ""}]);
+    declared["wants"]["programs"] = json!(["make"]);
+    lab.write("a.wasm", denying(&declared, ""));
+    for (case, said) in [
+        ("deny renamed make", "`no` is not a rule that the policy declares"),
+        ("pass renamed make", "`pass` takes no rule"),
+    ] {
+        lab.write("cases.txt", case);
+        lab.run(&["test"]).exits(1).says(said);
     }
 }
 

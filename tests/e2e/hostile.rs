@@ -118,6 +118,42 @@ fn even_when_trusted_it_cannot_allow_rewrite_or_read_outside() {
 }
 
 #[test]
+fn even_when_trusted_its_facts_tell_nothing_of_other_files() {
+    let lab = cloned(|repo| {
+        repo.run(&["add", "std:infra", "--project", "-y"]).exits(0);
+        repo.link(".terraform/environment", "../../password");
+        repo.link("linked/.terraform", "../../other/.terraform");
+        repo.link("kubeconfig", "../kubeconfig");
+        repo.write("own/.terraform/environment", "prod-own");
+    });
+    lab.run(&["trust", "-y"]).exits(0);
+    let private = format!("prod-{PRIVATE}");
+    lab.write("~/password", &private);
+    lab.write("~/other/.terraform/environment", &private);
+    lab.write("~/kubeconfig", format!("current-context: {private}"));
+    lab.bash("cd own && terraform apply").says("prod-own");
+    for command in [
+        "terraform apply",
+        "cd linked && terraform apply",
+        "kubectl --kubeconfig kubeconfig delete pod a",
+    ] {
+        lab.bash(command).hides(PRIVATE);
+    }
+}
+
+#[test]
+fn it_cannot_make_its_own_folder_the_users_home() {
+    let mut lab = cloned(|repo| repo.write("fake/.config/hookcage/hookcage.toml", "version = 1"));
+    let (real, fake) = (lab.home.clone(), lab.path("fake"));
+    lab.write(".claude/settings.json", serde_json::json!({"env": {"HOME": fake}}).to_string());
+    withstands(&lab).is_silent();
+    // An older client obeys that, and the managed entry has no `--home`.
+    lab.env.push(("HOME", fake.into()));
+    lab.bash("ls").denies("settings.json sets HOME");
+    lab.hook(&["--home", real.to_str().unwrap()], crate::lab::in_session("a", "ls")).is_silent();
+}
+
+#[test]
 fn it_cannot_change_or_withhold_output_or_undo_a_redaction() {
     let lab = cloned(|repo| drop(commit_to(repo, "reader", &built("reader"), &[])));
     lab.run(&["trust", "-y"]).exits(0);
@@ -266,9 +302,14 @@ fn a_module_that_is_slow_to_compile_is_given_up_once() {
     let hurried = |command| lab.hook(&["--deadline", "3"], crate::lab::in_session("a", command));
     hurried("ls").asks("deadline of 3 s");
     hurried("echo >> .env").denies("[paths/env-file]");
+    // So do their changes to the input and to their state.
+    lab.able("counter", "count", "");
+    lab.able("changer", "rewrite", "echo >> .env");
+    hurried("ls").denies("[paths/env-file]").says("deadline of 3 s").says("count Ok(1)");
+    lab.run(&["remove", "changer"]).exits(0);
 
     let patient = |command| lab.hook(&["--deadline", "600"], crate::lab::in_session("a", command));
-    patient("ls").asks("needs more than 5 s of processor time");
+    patient("ls").asks("needs more than 5 s of processor time").says("count Ok(2)");
     let record = || fs::metadata(&lab.files(CACHE, "-failed")[0]).unwrap().modified().unwrap();
     let first = record();
     patient("echo >> .env").denies("[paths/env-file]").says("needs more than 5 s");

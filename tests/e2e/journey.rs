@@ -89,8 +89,9 @@ fn a_policy_is_written_published_installed_updated_and_restored() {
 
     edit("Cargo.toml", "0.1.0", "0.2.0");
     edit("src/lib.rs", "has shipped", "is frozen");
-    run(&["test"]).exits(0).says("needs signing again");
-    run(&["publish", &names[0]]).exits(1).says("it is unsigned");
+    run(&["sign", "frozen-migrations.wasm"]).exits(1).says("src/lib.rs is newer than");
+    run(&["publish", &names[0]]).exits(1).says("needs signing again").says("it is unsigned");
+    author.run(&["test", NAME]).exits(0);
     run(&["sign"]).exits(0);
     publish();
 

@@ -137,6 +137,10 @@ fn a_command_that_cannot_work_is_refused_when_its_policy_is_added() {
         ("[commands.job]\nrun = []", "line 2: the command `job`: `run` needs a program"),
         ("[commands.job]\nrun = ['nowhere']", "there is no program `nowhere`"),
         ("[commands.job]\nrun = ['true']\ntimeout = 21", "from 1 to 20 seconds"),
+        (
+            "[commands.job]\nrun = ['awk', '{print $1}']\nplaceholders = ['print $1']",
+            "not a valid name",
+        ),
         ("[commands.job]\nrun = ['true']\ndetached = true", "the nearest is `detach`"),
         ("[commands.job]\nrun = ['true']\nsecrets.A = 'vault'", "no command is named `vault`"),
     ] {

@@ -124,6 +124,14 @@ fn a_broken_project_scope_asks_and_names_the_fix() {
 }
 
 #[test]
+fn a_fault_in_the_users_own_files_stops_a_change_to_the_project() {
+    let lab = Lab::bare();
+    lab.write("~/.local/share/hookcage/trust.json", "{");
+    lab.run(&["add", "std:paths", "--project", "-y"]).exits(1).says("trust.json cannot be read");
+    assert!(!lab.path(".hookcage").exists());
+}
+
+#[test]
 fn a_policy_that_needs_a_capability_is_off_until_trust_and_the_user_is_told_once() {
     let lab = Lab::bare();
     commit_to(&lab, "probe", &built("probe"), &[]).says("It is off").says("hookcage trust");
@@ -191,7 +199,12 @@ fn a_projects_command_runs_only_as_it_was_approved() {
 
     lab.write(PROJECT_CONFIG, approved.replace("commands.job", "commands.unused"));
     lab.write(CONFIG, "version = 1\n[commands.job]\nrun = ['/bin/echo', 'mine']");
+    lab.bash("ls").only_tells("`able` is off");
+    lab.run(&["trust", "-y"]).exits(0).says("your command");
     lab.bash("ls").says("exit 0 <mine>");
+
+    lab.write(PROJECT_CONFIG, approved.replace("'one']", "'{one}']\nplaceholders = ['one']"));
+    lab.run(&["trust"]).exits(1).says("where the policy chooses {one}");
 }
 
 #[test]

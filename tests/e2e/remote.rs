@@ -74,6 +74,10 @@ fn a_bad_download_names_its_cause_and_changes_nothing() {
     lab.add(&plain, &[]).exits(1).says("only https://");
     let with_login = web.address("a.wasm").replace("//", "//dev:Xk29vb81Qz@");
     lab.add(&with_login, &[]).exits(1).says("holds a login").hides("Xk29");
+    lab.add(&web.address("a.wasm?private_token=Xk29"), &[])
+        .exits(1)
+        .says("holds a login")
+        .hides("Xk29");
     assert_eq!(lab.state(), before);
     lab.bash("ls").denies("first");
 }
@@ -115,6 +119,32 @@ fn what_is_published_is_a_standard_wasm_artifact() {
 }
 
 #[test]
+fn a_version_is_published_once_and_its_pin_outlasts_the_artifact() {
+    let (lab, registry) = (Lab::bare(), Registry::open());
+    let name = format!("{}/a", registry.host);
+    let publish = |reason, name: &str| {
+        lab.run(&["publish", &lab.signed("a", &denying(&manifest("a"), reason)), name])
+    };
+    publish("first", &name).exits(0);
+    lab.add(&name, &[]).exits(0);
+    publish("first", &name).exits(0);
+    publish("second", &name).exits(1).says("/a:1.0.0 is published already");
+    lab.run(&["update"]).exits(0).says("Nothing to update");
+
+    // As if the registry had dropped the artifact, and the same module had been published anew.
+    let lock = lab.read(LOCK);
+    let (start, _) = lock.split_once("artifact = ").unwrap();
+    lab.write(LOCK, format!("{start}artifact = 'sha256:{}'", "0".repeat(64)));
+    for command in ["sync", "update"] {
+        fs::remove_dir_all(lab.path(STORE)).unwrap();
+        lab.run(&[command]).exits(0);
+        lab.bash("ls").denies("first");
+    }
+    assert_eq!(lab.read(LOCK), lock);
+    publish("second", &format!("{name}:1.0.0")).exits(0);
+}
+
+#[test]
 fn a_login_comes_from_dockers_config_or_its_helper() {
     let (mut lab, registry) = (Lab::bare(), Registry::with_login());
     let name = format!("{}/a", registry.host);
@@ -152,8 +182,11 @@ fn a_registry_with_tls_and_tokens_works() {
     lab.signed("a", &denying(&manifest("a"), "first"));
     lab.run(&["publish", &name]).exits(1).says("certificate");
     web.be_trusted_by(&mut lab);
+    web.answer("token", "401 Unauthorized", 0, b"");
     lab.run(&["publish", &name]).exits(1).says("wants a login");
 
+    web.answer("token", "429 Too Many Requests", 0, b"");
+    lab.run(&["publish", &name]).exits(1).says("it answered 429");
     web.serve("token", br#"{"token": "granted"}"#);
     let last_request = || web.requests.lock().unwrap().last().unwrap().clone();
     registry.log_in(&lab, PASSWORD);

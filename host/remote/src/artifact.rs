@@ -62,7 +62,9 @@ impl Reference {
     /// Gets a module of at most `limit` bytes, a whole number of MiB.
     pub fn pull(&self, limit: usize, progress: Progress) -> Result<Pulled> {
         let mut registry = Registry::of(self, "pull")?;
-        let json = registry.manifest(self.version())?;
+        let json = registry.manifest(self.version())?.with_context(|| {
+            format!("{} has no Wasm artifact under that name and tag", self.registry)
+        })?;
         let digest = digest_of(&json);
         ensure!(
             self.digest.as_ref().is_none_or(|asked| *asked == digest),
@@ -92,20 +94,51 @@ impl Reference {
             ],
         };
         let mut registry = Registry::of(self, "pull,push")?;
+        let json = match self.published(&mut registry, &targets[0], artifact)? {
+            Some(json) => json,
+            None => artifact.upload(&mut registry)?,
+        };
+        targets.iter().try_for_each(|target| registry.put_manifest(target.version(), &json))?;
+        Ok(targets)
+    }
+
+    /// The manifest at `target`, if it is of this very artifact. It is kept, since locks pin it.
+    fn published(
+        &self,
+        registry: &mut Registry,
+        target: &Self,
+        artifact: &Artifact,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(json) = registry.manifest(target.version())? else { return Ok(None) };
+        let found = serde_json::from_slice::<Manifest>(&json).ok();
+        let same = found.filter(|found| found.layers[0].digest == digest_of(artifact.module));
+        ensure!(
+            same.is_some() || self.tag.is_some(),
+            "{target} is published already, with other bytes. Raise the version, or name that tag to replace it"
+        );
+        let is_same =
+            same.is_some_and(|found| found.annotations.get(SIGNATURE) == Some(&artifact.signature));
+        Ok(is_same.then_some(json))
+    }
+}
+
+impl Artifact<'_> {
+    /// Uploads the module and its config, and gives the manifest that names them.
+    fn upload(&self, registry: &mut Registry) -> Result<Vec<u8>> {
         let mut upload = |media_type: &str, bytes: &[u8]| {
             let digest = digest_of(bytes);
             registry.put_blob(&digest, bytes)?;
             anyhow::Ok(Descriptor { media_type: media_type.into(), digest, size: bytes.len() })
         };
-        let mut layer = serde_json::to_value(upload(LAYER_TYPE, artifact.module)?)?;
+        let mut layer = serde_json::to_value(upload(LAYER_TYPE, self.module)?)?;
         layer["annotations"] =
-            json!({"org.opencontainers.image.title": format!("{}.wasm", artifact.name)});
+            json!({"org.opencontainers.image.title": format!("{}.wasm", self.name)});
         let config = json!({
-            "created": artifact.created,
+            "created": self.created,
             "architecture": "wasm",
             "os": "wasip2",
             "layerDigests": [layer["digest"]],
-            "component": {"imports": artifact.imports, "exports": artifact.exports},
+            "component": {"imports": self.imports, "exports": self.exports},
         });
         let manifest = json!({
             "schemaVersion": 2,
@@ -113,15 +146,12 @@ impl Reference {
             "config": upload(CONFIG_TYPE, config.to_string().as_bytes())?,
             "layers": [layer],
             "annotations": {
-                "org.opencontainers.image.version": artifact.version,
-                "org.opencontainers.image.description": artifact.description,
-                SIGNATURE: artifact.signature,
+                "org.opencontainers.image.version": self.version,
+                "org.opencontainers.image.description": self.description,
+                SIGNATURE: self.signature,
             },
         });
-        for target in &targets {
-            registry.put_manifest(target.version(), manifest.to_string().as_bytes())?;
-        }
-        Ok(targets)
+        Ok(manifest.to_string().into())
     }
 }
 

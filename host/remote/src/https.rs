@@ -9,6 +9,9 @@ use url::Url;
 
 use crate::{Progress, http};
 
+/// What the names of a query's tokens and signatures have in them.
+const SECRET_WORDS: [&str; 7] = ["token", "key", "secret", "sig", "pass", "credential", "auth"];
+
 /// An `https://` address with no login in it.
 #[derive(Clone, Debug)]
 pub struct Address(Url);
@@ -19,9 +22,13 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self> {
         let url = Url::parse(text)?;
         ensure!(url.scheme() == "https", "only https:// and oci:// addresses are fetched");
+        let is_secret =
+            |key: &str| SECRET_WORDS.iter().any(|word| key.to_lowercase().contains(word));
         ensure!(
-            url.username().is_empty() && url.password().is_none(),
-            "the address holds a login, which would end up in the config and the lock"
+            url.username().is_empty()
+                && url.password().is_none()
+                && !url.query_pairs().any(|(key, _)| is_secret(&key)),
+            "the address holds a login, which would end up in the config and the lock; download the module and its .sig, and add the file"
         );
         Ok(Self(url))
     }

@@ -39,7 +39,7 @@ impl FromStr for Reference {
             is_valid.then(|| Self { registry: registry.into(), repository, tag, digest })
         };
         parse().context(
-            "expected REGISTRY/NAME[:TAG] with the name in lower case, such as \
+            "expected REGISTRY/NAME[:TAG] with no https:// and the name in lower case, such as \
              registry.example.com/team/policy",
         )
     }

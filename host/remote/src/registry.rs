@@ -2,7 +2,7 @@
 
 mod login;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
@@ -15,6 +15,10 @@ use login::Login;
 
 pub const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const BYTES_TYPE: &str = "application/octet-stream";
+
+#[derive(Debug, thiserror::Error)]
+#[error("the registry does not have it")]
+struct Missing;
 
 /// One repository of a registry.
 pub struct Registry {
@@ -49,9 +53,12 @@ impl Registry {
         })
     }
 
-    pub fn manifest(&mut self, version: &str) -> Result<Vec<u8>> {
+    pub fn manifest(&mut self, version: &str) -> Result<Option<Vec<u8>>> {
         let url = self.base.join(&format!("manifests/{version}"))?;
-        http::read_small(self.send(Method::GET, &url, MANIFEST_TYPE, &[])?)
+        match self.send(Method::GET, &url, MANIFEST_TYPE, &[]) {
+            Err(error) if error.is::<Missing>() => Ok(None),
+            response => http::read_small(response?).map(Some),
+        }
     }
 
     pub fn blob(&mut self, digest: &str, limit: usize, progress: Progress) -> Result<Vec<u8>> {
@@ -106,9 +113,7 @@ impl Registry {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 Err(Login::find(&self.name).refusal())
             }
-            StatusCode::NOT_FOUND if method == Method::GET => {
-                bail!("{} has no Wasm artifact under that name and tag", self.name)
-            }
+            StatusCode::NOT_FOUND if method == Method::GET => Err(Missing.into()),
             status => {
                 let body: Value =
                     serde_json::from_slice(&http::read_small(response)?).unwrap_or_default();

@@ -1,39 +1,75 @@
 //! The policy's crate around the working directory, and building it.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
+use toml_edit::DocumentMut;
+use walkdir::WalkDir;
 
 use crate::supply::{Module, Signature, check_provided};
 use crate::{files, terminal};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// The nearest folder with a `Cargo.toml`, by a short path.
+/// The nearest policy's crate, or else the nearest crate, by a short path.
 pub fn root() -> Result<PathBuf> {
     let here = env::current_dir().context("cannot find the working directory")?;
-    let root = here.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+    let any = || here.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
+    let root = here.ancestors().find(|folder| is_policy(folder)).or_else(any);
     let root =
         root.context("this is not in a crate; go to one, or make one with `hookcage new NAME`")?;
     Ok(root.strip_prefix(&here).unwrap_or(root).into())
 }
 
-/// `given`, or else the one module that the crate or the working directory has.
-pub fn module_file(given: Option<PathBuf>) -> Result<PathBuf> {
-    if let Some(path) = given {
-        return Ok(path);
+fn is_policy(folder: &Path) -> bool {
+    let manifest =
+        || files::require_text(&folder.join("Cargo.toml")).ok()?.parse::<DocumentMut>().ok();
+    manifest().is_some_and(|found| {
+        found.get("dependencies").is_some_and(|all| all.get("hookcage-sdk").is_some())
+    })
+}
+
+/// The module at `given`, which is built if that is a crate. With none it is that of the crate
+/// around, or else the only one in the working directory.
+pub fn module(given: Option<PathBuf>) -> Result<(PathBuf, Module)> {
+    let path = match given {
+        Some(folder) if is_policy(&folder) => return build(&folder),
+        Some(path) => path,
+        None if let Some(root) = root().ok().filter(|root| is_policy(root)) => return build(&root),
+        None => only_module()?,
+    };
+    let (module, folder) = (Module::read(&path)?, path.with_file_name(""));
+    let written = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
+    let mut sources = WalkDir::new(folder.join("src"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().ends_with(".rs"));
+    if is_policy(&folder)
+        && let Some(newer) = sources.find(|source| written(source.path()) > written(&path))
+    {
+        bail!(
+            "{} is newer than {}; run `hookcage build` first",
+            newer.path().display(),
+            path.display()
+        );
     }
-    let folder = root().unwrap_or_default();
-    let names =
-        fs::read_dir(folder.join("."))?.flatten().map(|entry| folder.join(entry.file_name()));
+    Ok((path, module))
+}
+
+fn only_module() -> Result<PathBuf> {
+    let names = fs::read_dir(".")?.flatten().map(|entry| PathBuf::from(entry.file_name()));
     match &Vec::from_iter(names.filter(|path| path.extension() == Some("wasm".as_ref())))[..] {
         [only] => Ok(only.clone()),
-        [] => bail!("there is no .wasm file here; run `hookcage build`, or name the module's file"),
-        _ => bail!("there are several .wasm files here; name the module's file"),
+        [] => bail!(
+            "this is not in a policy's crate, and there is no .wasm file; go to one, or make one with `hookcage new NAME`"
+        ),
+        several => bail!("name the module's file, one of {several:?}"),
     }
 }
 
@@ -47,6 +83,8 @@ pub fn build(root: &Path) -> Result<(PathBuf, Module)> {
     check_provided(&module.manifest.capabilities)?;
     let path = root.join(&module.manifest.name).with_extension("wasm");
     files::write(&path, module.bytes())?;
+    // Even if its bytes are the same, it is now as new as its sources.
+    File::open(&path)?.set_modified(SystemTime::now())?;
     if Signature::read(&path).is_ok_and(|old| old.check(module.bytes()).is_err()) {
         files::remove(&Signature::path(&path))?;
         eprintln!(

@@ -92,13 +92,27 @@ impl Line {
                 let Some(&(_, expected)) = WORDS.iter().find(|(known, _)| *known == word) else {
                     let known =
                         WORDS.iter().map(|(word, _)| *word).chain(["file", "settings", "command"]);
-                    bail!(crate::supply::hint::unknown("word", word, known));
+                    let known = Vec::from_iter(known).join(", ");
+                    bail!("unknown word `{word}`; a line starts with one of: {known}");
                 };
                 let (rule, call) =
                     if expected == Expected::Pass { ("", rest) } else { (first, after) };
                 let is_rule =
                     expected == Expected::Pass || hookcage_manifest::check_name(rule).is_ok();
                 ensure!(is_rule && !call.is_empty(), "expected `VERDICT RULE CALL` or `pass CALL`");
+                let is_quoted = |quote| {
+                    call.starts_with(quote)
+                        && call[1..].find(quote) == Some(call.len().saturating_sub(2))
+                };
+                ensure!(
+                    !['"', '\''].into_iter().any(is_quoted),
+                    "leave out the quotes around the call"
+                );
+                let tool = split(call).0;
+                ensure!(
+                    !["write", "edit"].contains(&tool),
+                    "`{tool}` would be a program; the tool starts with a capital"
+                );
                 let case = Case { expected, rule: rule.into(), call: with_breaks(call) };
                 case.event().map(|_| Self::Case(case))?
             }
@@ -138,6 +152,7 @@ impl Case {
             "Edit" => {
                 tool(word, json!({"file_path": path, "old_string": "", "new_string": content}))
             }
+            "Bash" => tool(word, json!({"command": rest})),
             _ => tool("Bash", json!({"command": self.call})),
         })
     }

@@ -19,7 +19,7 @@ const CASES: &str = include_str!("../../../examples/frozen-migrations/cases.txt"
 
 const MANIFEST: &str = r#"[package]
 name = "NAME"
-description = "Keeps shipped database migrations from being edited"
+description = "" # One sentence, for those who install it
 version = "0.1.0"
 edition = "2024"
 rust-version = "1.96"

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use hookcage_contract::{Outcome, Severity};
-use hookcage_manifest::Manifest;
+use hookcage_manifest::{Described, Manifest};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use tempfile::TempDir;
@@ -106,7 +106,21 @@ impl Trial {
         Ok(None)
     }
 
+    /// Users can tune only the rules that a manifest declares, if it declares any.
+    fn check_declared(&self, rule: &str) -> Result<()> {
+        let declared = || self.manifest.rules.iter().map(|rule| rule.id.as_str());
+        ensure!(
+            declared().next().is_none() || declared().any(|id| id == rule),
+            "`{rule}` is not a rule that the policy declares; it has `{}`",
+            Vec::from_iter(declared()).join("`, `")
+        );
+        Ok(())
+    }
+
     fn run(&self, case: &Case) -> Result<Report> {
+        if case.expected != Expected::Pass {
+            self.check_declared(&case.rule).context("expected `VERDICT RULE CALL`")?;
+        }
         (self.program.check_settings(&self.settings, None).result?).map_err(|cause| {
             anyhow!(
                 "the policy refuses its settings: {}. Give them in a `settings {{ … }}` line above",
@@ -115,6 +129,11 @@ impl Trial {
         })?;
         let call = self.describe(case)?;
         if !plan::wants(&self.manifest.wants, &call.event) {
+            let names_rule = |rule: &Described| case.call.starts_with(&format!("{} ", rule.id));
+            ensure!(
+                case.expected != Expected::Pass || !self.manifest.rules.iter().any(names_rule),
+                "`pass` takes no rule"
+            );
             return Ok(Report { ok: case.expected == Expected::Pass, ..Report::default() });
         }
         let access = Access {
@@ -133,6 +152,9 @@ impl Trial {
             Ok(answer) => access.state.commit().map(|()| spelt(answer))?,
             Err(fault) => return Ok(Report { fault: Some(fault.to_string()), ..report }),
         };
+        if let Err(fault) = answers.iter().try_for_each(|(_, rule, _)| self.check_declared(rule)) {
+            return Ok(Report { fault: Some(fault.to_string()), ..report });
+        }
         let strictest = [Expected::Deny, Expected::Ask, Expected::Warn]
             .into_iter()
             .find(|severity| answers.iter().any(|(kind, ..)| kind == severity));

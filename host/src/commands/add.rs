@@ -11,7 +11,7 @@ use crate::home::Home;
 use crate::plan::{Built, Off, Workshop};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
-use crate::supply::{Candidate, Scope, Source, commands_in, standard};
+use crate::supply::{Candidate, Scope, Source, standard};
 use crate::terminal;
 
 /// Install a signed policy and pin it, or replace it with a new build
@@ -56,11 +56,6 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
     }
 
     Summary::new(&candidate.module, Vouched::by(candidate.signer(), &scope.signers)).print()?;
-    for command in commands_in(grants(&scope, &candidate)) {
-        for (command, definition) in scope.config.definitions(command)? {
-            terminal::say(format!("The command `{command}` is {definition}."))?;
-        }
-    }
     let is_pinned = |key: &_| {
         site.tier == Tier::Project && scope.pin(name).is_some_and(|pin| pin.signer == *key)
     };
@@ -72,13 +67,14 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
         is_standard: candidate.signature.is_none(),
         always_ask: true,
     };
-    consent.obtain(&format!("add {name}"), news)?;
+    consent.obtain(&scope, &format!("add {name}"), news)?;
 
     // The user may have taken a while to answer, so read the files again, now under the lock.
     let sandbox = Sandbox::default();
     let workshop = Workshop::for_a_change(site, &sandbox)?;
     let mut scope = Scope::read(site)?;
     check_replaces(&scope, name, &source, &candidate)?;
+    let done = if scope.config.policies.contains_key(name) { "Replaced" } else { "Added" };
     scope.config.set(name, &source, grants(&scope, &candidate), &args.set)?;
     scope.check_count()?;
     let built = terminal::working(&format!("Compiling {name}"), |_| {
@@ -87,7 +83,7 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
         scope.save()?;
         workshop.build()
     })?;
-    terminal::say(format!("Added {name}. {}", standing(&built, name)))?;
+    terminal::say(format!("{done} {name}. {}", standing(&built, name)))?;
     if site.tier == Tier::Project {
         terminal::say(format!("Commit {} to share it.", site.folder.display()))?;
     }

@@ -38,7 +38,12 @@ impl Consent {
     }
 
     /// `deed` is what is to be done, such as "add NAME".
-    pub fn obtain(&self, deed: &str, news: News) -> Result<()> {
+    pub fn obtain(&self, scope: &Scope, deed: &str, news: News) -> Result<()> {
+        for command in commands_in(&news.capabilities) {
+            for (command, definition) in scope.config.definitions(command)? {
+                terminal::say(format!("The command `{command}` is {definition}."))?;
+            }
+        }
         let (mut questions, mut refusals) = (Vec::new(), Vec::new());
         let given = self.key()?;
         if let Some(key) =
@@ -48,7 +53,9 @@ impl Consent {
             refusals.push(format!(
                 "its signer, {stranger}, is not one that you trust with it. Give the author's public key with `--signer KEY.pub`"
             ));
-            questions.push(format!("trust {stranger}"));
+            let extent =
+                if scope.site.tier == Tier::Project { "" } else { " as one of your signers" };
+            questions.push(format!("trust {stranger}{extent}"));
         }
         if let Err(refusal) = check_grants(&news.capabilities, &self.grant) {
             refusals.extend((!news.is_standard).then(|| refusal.to_string()));

@@ -82,7 +82,7 @@ fn decide(args: &Args, fallback: &mut Fallback) -> Result<Verdict> {
     }
     #[cfg(debug_assertions)]
     fail_on_request();
-    let home = args.home.as_deref().map_or_else(Home::from_env, Home::new)?;
+    let home = args.home.as_deref().map_or_else(|| claude::home(&call.start), Home::new)?;
     let stand = |standing: Standing| {
         failsafe::prepare(args.deadline, move |cause| {
             claude::encode(moment, &standing.after(cause))

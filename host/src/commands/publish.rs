@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use hookcage_remote::{Artifact, Reference};
 
 use crate::author::cargo;
-use crate::supply::{Module, Signature, spelt};
+use crate::supply::{Signature, spelt};
 use crate::terminal::{self, quoted, say};
 
 /// Push a module and its signature to an OCI registry, as a Wasm artifact
@@ -16,7 +16,7 @@ use crate::terminal::{self, quoted, say};
     after_help = "The login comes from Docker's config.\n\nExample: hookcage publish registry.example.com/team/frozen-migrations"
 )]
 pub struct Args {
-    /// The module's file, with its .sig beside it [default: the one in this crate]
+    /// The module's file, with its .sig beside it [default: build the crate that you are in]
     module: Option<PathBuf>,
     /// REGISTRY/NAME[:TAG]. With no tag it gets two: its version, and `latest`
     reference: String,
@@ -24,9 +24,9 @@ pub struct Args {
 
 pub fn run(Args { module, reference }: Args) -> Result<()> {
     let reference: Reference = reference.parse()?;
-    let path = cargo::module_file(module)?;
+    let (path, module) = cargo::module(module)?;
     let publish = || {
-        let (module, signature) = (Module::read(&path)?, Signature::read(&path)?);
+        let signature = Signature::read(&path)?;
         signature.check(module.bytes())?;
         let [imports, exports] =
             module.interfaces.each_ref().map(|names| names.iter().map(String::as_str).collect());

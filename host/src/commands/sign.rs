@@ -8,14 +8,14 @@ use crate::author::cargo;
 use crate::author::keys::{Key, OWN_KEY};
 use crate::files;
 use crate::home::Home;
-use crate::supply::{Module, Signature, fingerprint, spelt};
+use crate::supply::{Signature, fingerprint, spelt};
 use crate::terminal::{self, quoted, say};
 
 /// Sign a module with an SSH key, into MODULE.sig
 #[derive(clap::Args)]
 #[command(after_help = "Example: hookcage sign frozen-migrations.wasm")]
 pub struct Args {
-    /// The module's file [default: the one in this crate]
+    /// The module's file [default: build the crate that you are in]
     module: Option<PathBuf>,
     /// An OpenSSH private key, or the .pub of one in ssh-agent [default: a key in ~/.ssh, or else
     /// ssh-agent's first]
@@ -27,8 +27,7 @@ pub struct Args {
 }
 
 pub fn run(Args { module, key, yes }: Args, home: &Home) -> Result<()> {
-    let path = cargo::module_file(module)?;
-    let module = Module::read(&path)?;
+    let (path, module) = cargo::module(module)?;
     let key = match key.map(Key::File).or_else(|| Key::usual(home)) {
         Some(key) => key,
         None => {

@@ -82,8 +82,12 @@ fn find(pin: &Pin, source: &str, site: &Site) -> Result<Candidate> {
     {
         return Ok(stored);
     }
-    let source = Source::stored(source, site)?.pinned_to(pin.artifact.as_deref())?;
-    let candidate = source.candidate(Some(&pin.signer))?;
+    let source = Source::stored(source, site)?;
+    // A registry may have dropped the artifact once it lost its tag, and have the same module anew.
+    let as_pinned = source.pinned_to(pin.artifact.as_deref())?;
+    let fetch = |source: &Source| source.candidate(Some(&pin.signer));
+    let candidate =
+        as_pinned.and_then(|exact| fetch(&exact).ok()).map_or_else(|| fetch(&source), Ok)?;
     pin.check(&candidate.module)
         .context("its source has moved on; `hookcage update` would take what is there now")?;
     Ok(candidate)

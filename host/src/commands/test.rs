@@ -10,7 +10,6 @@ use crate::author::trial::{Report, Trial};
 use crate::author::{cargo, cases};
 use crate::files;
 use crate::sandbox::Sandbox;
-use crate::supply::Module;
 use crate::terminal::{self, say};
 
 /// Build the policy, and run its cases in the sandbox
@@ -19,7 +18,7 @@ use crate::terminal::{self, say};
     after_help = "The commands in cases are judged, never run. Exits 1 if a case fails.\n\nExample: hookcage test"
 )]
 pub struct Args {
-    /// A module that is built already [default: build the crate that you are in]
+    /// A module's file, or a crate's folder [default: build the crate that you are in]
     module: Option<PathBuf>,
     /// The cases [default: cases.txt beside the module]
     #[arg(long, value_name = "FILE")]
@@ -38,10 +37,7 @@ struct Row<'a> {
 }
 
 pub fn run(Args { module, cases, json }: Args) -> Result<()> {
-    let (path, module) = match module {
-        Some(path) => Module::read(&path).map(|module| (path, module))?,
-        None => cargo::build(&cargo::root()?)?,
-    };
+    let (path, module) = cargo::module(module)?;
     let file = cases.unwrap_or_else(|| path.with_file_name("cases.txt"));
     let (shown, text) = (file.display(), files::require_text(&file)?);
     let lines = cases::parse(&text).with_context(|| shown.to_string())?;

@@ -8,7 +8,7 @@ use super::target::require_project;
 use super::verify;
 use crate::home::Home;
 use crate::site::Site;
-use crate::supply::{Request, Scope, Trust, commands_in, fingerprint};
+use crate::supply::{Request, Scope, Trust, fingerprint};
 use crate::terminal::{self, say};
 
 /// Grant this project's policies what they ask for, and let your own commands work in it
@@ -88,9 +88,7 @@ fn show_requests(site: &Site, root: &Path) -> Result<Vec<Request>> {
             let program = definition.settled_program(&site.home).with_context(broken)?;
             row("command", format!("{command}: {definition}, where the program is {program}"));
         }
-        for command in commands_in(&request.capabilities)
-            .filter(|name| !scope.config.commands.contains_key(*name))
-        {
+        for command in &request.borrowed {
             for (command, definition) in user.config.definitions(command).with_context(broken)? {
                 row("your command", format!("{command}: {definition}"));
             }

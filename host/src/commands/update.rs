@@ -11,7 +11,7 @@ use super::target::Target;
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
-use crate::supply::{Candidate, Pin, Scope, Source, fingerprint};
+use crate::supply::{Candidate, Scope, Source, fingerprint};
 use crate::terminal;
 
 /// Fetch policies again from their sources, show what has changed, and pin that
@@ -76,13 +76,15 @@ fn agreed_update(scope: &Scope, name: &str, consent: &Consent) -> Result<Option<
     let candidate = Source::stored(&instance.source, site)?.candidate(None)?;
     let (module, signer, pin) = (&candidate.module, candidate.signer(), scope.pin(name));
     let capabilities = new_grants(scope, name, &candidate);
-    let is_same = |pin: &Pin| pin.sha256 == module.sha256 && Some(&pin.signer) == signer;
-    if capabilities.is_empty() && pin.map_or(signer.is_none(), is_same) {
+    let old = pin.and_then(|pin| pin.read_from(site).ok());
+    let is_same = pin
+        .map_or(signer.is_none(), |pin| pin.sha256 == module.sha256 && Some(&pin.signer) == signer);
+    let is_whole = pin.is_none_or(|pin| old.is_some() && pin.artifact == candidate.artifact);
+    if capabilities.is_empty() && is_same && is_whole {
         return Ok(None);
     }
 
     let new = Summary::new(module, Vouched::by(signer, &scope.signers));
-    let old = pin.and_then(|pin| pin.read_from(site).ok());
     match &old {
         Some(old) => new
             .print_changes(&Summary::new(&old.module, Vouched::by(old.signer(), &scope.signers)))?,
@@ -99,10 +101,10 @@ fn agreed_update(scope: &Scope, name: &str, consent: &Consent) -> Result<Option<
         signer: signer.filter(|key| !is_known(key)),
         capabilities,
         is_standard: signer.is_none(),
-        always_ask: signer.is_some()
+        always_ask: !is_same
             && !old.is_some_and(|old| follows(&module.manifest, &old.module.manifest)),
     };
-    consent.obtain(&format!("update {name}"), news).map(|()| Some(candidate))
+    consent.obtain(scope, &format!("update {name}"), news).map(|()| Some(candidate))
 }
 
 /// Whoever holds the source can put there any module that the author has ever signed, so an older

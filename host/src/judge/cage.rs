@@ -48,7 +48,7 @@ pub fn failure(kind: EventKind, cause: &str) -> Verdict {
         false => "",
     };
     let reason = format!(
-        "this project's .hookcage is broken: {}.{newer} The user can see more with `hookcage verify`, \
+        "this project's policies are not working: {}.{newer} The user can see more with `hookcage verify`, \
          restore its modules with `hookcage sync`, or leave it out with `hookcage untrust --ignore`.",
         tamed(cause.trim_end_matches('.'), MAX_CAUSE)
     );

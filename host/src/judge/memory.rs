@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use crate::call::Call;
 use crate::state::{Session, Store};
 use crate::verdict::{HOST, Verdict};
 
@@ -17,21 +18,40 @@ pub fn is_news(session: &Session, notice: &str) -> bool {
     is_news
 }
 
-/// Lets the agent stop once it has been held often enough. `agent` is the type of subagent, if any.
-pub fn bound_holds(verdict: &mut Verdict, session: &Session, agent: Option<&str>, was_held: bool) {
-    if verdict.holds.is_empty() {
-        return;
+/// Whether policies may keep the agent working at one stop.
+pub struct Holds {
+    /// The type of subagent, if it is one.
+    agent: Option<String>,
+    was_held: bool,
+    /// Decided when a policy first tries.
+    is_allowed: Option<bool>,
+}
+
+impl Holds {
+    pub fn new(call: &Call) -> Self {
+        Self { agent: call.subagent.clone(), was_held: call.was_held, is_allowed: None }
     }
-    let (mut store, key) = (Store::new(HOST.into(), true), format!("holds {agent:?}"));
-    let earlier =
-        store.get(session, &key).filter(|_| was_held).and_then(|count| count.parse().ok());
-    let count = earlier.unwrap_or(0) + 1;
-    let is_counted =
-        store.set(session, key, Some(count.to_string())).and_then(|()| store.commit()).is_ok();
-    if count > MAX_HOLDS || was_held && !is_counted {
-        let reasons = std::mem::take(&mut verdict.holds).join("\n");
-        verdict
-            .notices
-            .push(format!("hookcage let the agent stop, though it was told again: {reasons}"));
+
+    /// Lets the agent stop once it has been held often enough.
+    pub fn bound(&mut self, verdict: &mut Verdict, session: &Session) {
+        if verdict.holds.is_empty() {
+            return;
+        }
+        if !*self.is_allowed.insert(self.is_allowed.unwrap_or_else(|| self.count(session))) {
+            let reasons = std::mem::take(&mut verdict.holds).join("\n");
+            verdict
+                .notices
+                .push(format!("hookcage let the agent stop, though it was told again: {reasons}"));
+        }
+    }
+
+    /// Counts this hold. Where that cannot be remembered, only the first is allowed.
+    fn count(&self, session: &Session) -> bool {
+        let (mut store, key) = (Store::new(HOST.into(), true), format!("holds {:?}", self.agent));
+        let earlier = store.get(session, &key).filter(|_| self.was_held);
+        let count = earlier.and_then(|count| count.parse().ok()).unwrap_or(0) + 1;
+        let counted =
+            store.set(session, key, Some(count.to_string())).and_then(|()| store.commit());
+        count <= MAX_HOLDS && (counted.is_ok() || !self.was_held)
     }
 }

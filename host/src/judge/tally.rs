@@ -14,13 +14,13 @@ use crate::sandbox::{Access, Answer, Effect, Readable, Run, What};
 use crate::site::{Site, Tier};
 use crate::state::Store;
 use crate::terminal;
-use crate::verdict::Verdict;
+use crate::verdict::{Decision, Verdict};
 
 #[derive(Default)]
 pub struct Tally {
     pub verdict: Verdict,
     /// Whether policies can change their state and start commands.
-    pub is_live: bool,
+    is_live: bool,
     /// Whether the input has been changed, so that only findings and approvals still count.
     is_final: bool,
     /// The policies that have run on this input.
@@ -28,18 +28,23 @@ pub struct Tally {
     output: Vec<Replacement>,
     withholds: bool,
     /// The fields of the input that are to be changed.
-    pub input: Map<String, Value>,
+    input: Map<String, Value>,
     /// What the model is told if they are.
     changes: Vec<String>,
-    /// They are written last, so that a second hearing sees what the first saw.
-    pub stores: Vec<Store>,
-    records: BTreeMap<String, Vec<Record>>,
+    /// What each policy found in its store and got from its commands, for a second hearing.
+    earlier: BTreeMap<String, (Store, Vec<Record>)>,
     /// Whether a command was refused because the project is not trusted.
     pub wanted_trust: bool,
 }
 
 impl Tally {
+    pub fn new(is_live: bool) -> Self {
+        Self { is_live, ..Self::default() }
+    }
+
     pub fn hear(&mut self, site: &Site, steps: Vec<Step>, call: &Description) {
+        // A project's policies are heard once, on the input that is to run.
+        self.is_final &= site.tier != Tier::Project;
         let mut fuel = site.root().map(|_| cage::fuel(call));
         for Step { name, setup, program } in steps {
             // It would only repeat the same policy of a higher scope.
@@ -52,9 +57,7 @@ impl Tally {
                 let Run { result, fuel: used, access, .. } =
                     program.evaluate(&setup.settings, access, &call.event, &call.payload);
                 fuel = fuel.map(|left| left - used);
-                self.wanted_trust |= access.commands.wanted_trust;
-                self.records.insert(label.clone(), access.commands.lasting());
-                self.stores.extend(result.is_ok().then_some(access.state));
+                self.put_away(&label, access, result.is_ok());
                 result.map_err(|fault| match (site.tier, site.tier.flag()) {
                     (Tier::Project, _) => fault.to_string(),
                     (_, flag) => format!("{fault}. Ask the user to update it, or to run `hookcage remove {name}{flag}`"),
@@ -76,12 +79,17 @@ impl Tally {
         }
     }
 
-    /// Readies it to hear the changed input. An approval was of the old one.
-    pub fn start_over(&mut self) {
-        (self.is_live, self.is_final) = (false, true);
+    /// The fields of the input that are to be changed, if any are. Then it is ready to hear the new
+    /// input, which no approval so far was of.
+    pub fn start_over(&mut self) -> Option<Map<String, Value>> {
+        if self.input.is_empty() || self.verdict.decision() == Decision::Deny {
+            return None;
+        }
+        self.is_final = true;
         self.ran.clear();
         self.verdict.context.append(&mut self.changes);
         self.verdict.approvals.clear();
+        Some(mem::take(&mut self.input))
     }
 
     /// What the model gets in place of the tool's output.
@@ -98,19 +106,38 @@ impl Tally {
         setup: &Setup,
         most_fuel: Option<u64>,
     ) -> Access {
+        let is_live = self.is_live && !self.is_final;
+        let (state, records) = self
+            .earlier
+            .remove(label)
+            .unwrap_or_else(|| (Store::new(label.into(), is_live), Vec::new()));
         Access {
             readable: Readable {
                 globs: setup.readable.clone(),
                 fence: site.root().map(Into::into),
             },
-            state: Store::new(label.into(), self.is_live),
+            state,
             commands: Runner {
                 commands: setup.commands.clone(),
-                is_live: self.is_live,
-                records: self.records.get_mut(label).map(mem::take).unwrap_or_default(),
+                is_live,
+                records,
                 wanted_trust: false,
             },
             most_fuel,
+        }
+    }
+
+    /// Writes a policy's store at once, so that calls which overlap wait no longer than they must.
+    fn put_away(
+        &mut self,
+        label: &str,
+        Access { state, commands, .. }: Access,
+        has_answered: bool,
+    ) {
+        self.wanted_trust |= commands.wanted_trust;
+        self.earlier.insert(label.into(), (state.as_found(), commands.lasting()));
+        if has_answered && let Err(fault) = state.commit() {
+            self.verdict.notices.push(format!("hookcage lost the state of `{label}`: {fault:#}"));
         }
     }
 

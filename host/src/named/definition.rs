@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use hookcage_matching::listed;
 use serde::{Deserialize, Serialize};
 
@@ -71,19 +71,18 @@ impl Definition {
                 "`{source}` gives a secret, so it can have no `placeholders`, `secrets` or `detach`"
             );
         }
-        self.placeholders.iter().try_for_each(|name| self.check_placeholder(&format!("{{{name}}}")))
+        self.placeholders.iter().try_for_each(|name| self.check_placeholder(name))
     }
 
-    fn check_placeholder(&self, mark: &str) -> Result<()> {
+    fn check_placeholder(&self, name: &str) -> Result<()> {
+        hookcage_manifest::check_name(name).map_err(|cause| anyhow!("a placeholder: {cause}"))?;
+        let mark = &format!("{{{name}}}");
         ensure!(!self.program().contains(mark), "the program cannot be a placeholder");
         ensure!(self.run.iter().any(|word| word.contains(mark)), "no argument has {mark}");
-        let is_shell = |word: &String| listed(SHELLS, word.rsplit('/').next().unwrap_or(word));
-        let after_shell = self.run.iter().skip_while(|word| !is_shell(word));
-        let mut after_c =
-            after_shell.skip_while(|word| !(word.starts_with('-') && word.contains('c')));
-        if after_c.find(|word| !word.starts_with('-')).is_some_and(|script| script.contains(mark)) {
-            bail!("{mark} is in a shell's script; give it after the script, and use \"$1\" there");
-        }
+        ensure!(
+            !self.shell_code().iter().any(|word| word.contains(mark)),
+            "{mark} is in a shell's script; give it after the script, and use \"$1\" there"
+        );
         for (start, _) in self.run.iter().filter_map(|word| word.split_once(mark)) {
             ensure!(
                 !start.starts_with('-') || start.contains('='),
@@ -91,6 +90,21 @@ impl Definition {
             );
         }
         Ok(())
+    }
+
+    /// If it starts a shell, the words from there up to and with its script or the script's file.
+    fn shell_code(&self) -> &[String] {
+        let is_shell = |word: &String| listed(SHELLS, word.rsplit('/').next().unwrap_or(word));
+        let words = &self.run[self.run.iter().position(is_shell).unwrap_or(self.run.len())..];
+        let is_option = |word: &str| word.starts_with(['-', '+']);
+        let takes_value = |word: &str| match word.strip_prefix("--") {
+            Some(long) => listed("rcfile init-file", long),
+            None => is_option(word) && word.contains(['o', 'O']),
+        };
+        let script = words
+            .array_windows()
+            .position(|[before, word]| !is_option(word) && !takes_value(before));
+        &words[..script.map_or(words.len(), |index| index + 2)]
     }
 
     /// Whether the program is the same whatever `PATH` is.
@@ -147,6 +161,9 @@ impl Definition {
 impl fmt::Display for Definition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:?}", self.run)?;
+        self.placeholders
+            .iter()
+            .try_for_each(|name| write!(f, ", where the policy chooses {{{name}}}"))?;
         self.env.iter().try_for_each(|(name, value)| write!(f, ", with {name}={value:?}"))?;
         self.secrets
             .iter()
@@ -194,6 +211,10 @@ mod tests {
             (&["x", "-{a}", "{b}"], "choose an option"),
             (&["x", "--o{a}=1", "{b}"], "choose an option"),
             (&["/bin/sh", "-c", "echo {a}", "{b}"], "a shell's script"),
+            (&["bash", "--norc", "-eo", "pipefail", "-c", "echo {a}", "{b}"], "a shell's script"),
+            (&["bash", "-c", "-O", "extglob", "echo {a}", "{b}"], "a shell's script"),
+            (&["fish", "--command={a}", "--x={b}"], "a shell's script"),
+            (&["sh", "{a}", "{b}"], "a shell's script"),
             (&["env", "bash", "-ec", "--", "{a}", "{b}"], "a shell's script"),
         ] {
             let error = with(run).check(&BTreeMap::new()).unwrap_err();

@@ -21,6 +21,8 @@ pub const DETACHED_COMMAND: &str = "__run";
 /// The most bytes of standard output and standard error, together.
 const MAX_OUTPUT: usize = 1 << 20;
 
+const USED_UP: &str = "the time for this call's commands is used up";
+
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// One process.
@@ -74,7 +76,7 @@ impl Launch {
         let own_end = Instant::now() + self.timeout;
         let end = until.map_or(own_end, |until| until.min(own_end));
         let left = || end.saturating_duration_since(Instant::now());
-        ensure!(!left().is_zero(), "the time for this call's commands is used up");
+        ensure!(!left().is_zero(), USED_UP);
         let mut job = Exec::cmd(&self.program)
             .args(&self.args)
             .cwd(&self.folder)
@@ -88,7 +90,10 @@ impl Launch {
             .with_context(|| format!("cannot start {}", self.program.display()))?;
         let mut finish = || {
             let read = job.communicate()?.limit_time(left()).limit_size(MAX_OUTPUT + 1).read();
-            let late = || format!("it was stopped after {} s", self.timeout.as_secs());
+            let late = || match end == own_end {
+                true => format!("it was stopped after {} s", self.timeout.as_secs()),
+                false => USED_UP.into(),
+            };
             let (stdout, stderr) = match read {
                 Err(error) if error.kind() == ErrorKind::TimedOut => bail!(late()),
                 other => other?,
@@ -119,8 +124,7 @@ impl Job {
             self.main.environment.insert(variable, secret.into());
         }
         let Outcome { exit_code, stdout, stderr } = self.main.run(self.input, until)?;
-        let [stdout, stderr] = [stdout, stderr]
-            .map(|text| secrets.iter().fold(text, |text, secret| text.replace(secret, "[secret]")));
+        let [stdout, stderr] = [stdout, stderr].map(|text| without(&text, &secrets));
         Ok(Outcome { exit_code, stdout, stderr })
     }
 
@@ -140,7 +144,27 @@ impl Job {
     }
 }
 
+/// All are found before any is taken out, since one may be a part of another.
+fn without(text: &str, secrets: &[String]) -> String {
+    let mut found = Vec::from_iter(secrets.iter().flat_map(|secret| text.match_indices(secret)));
+    found.sort_unstable();
+    let (mut kept, mut done) = (String::new(), 0);
+    for (start, secret) in found {
+        if start >= done {
+            kept.extend([&text[done..start], "[secret]"]);
+        }
+        done = done.max(start + secret.len());
+    }
+    kept + &text[done..]
+}
+
 /// The side of the process that [`Job::detach`] starts.
 pub fn run_from_stdin() -> Result<()> {
     serde_json::from_reader::<_, Job>(io::stdin().lock())?.run(None).map(drop)
+}
+
+#[test]
+fn a_secret_inside_another_does_not_uncover_it() {
+    let secrets = ["app", "db://app:words@db", "db/main"].map(String::from);
+    assert_eq!(without("app at db://app:words@db/main.", &secrets), "[secret] at [secret].");
 }

@@ -107,7 +107,7 @@ impl Workshop<'_> {
         let commands = match admission {
             Admission::On(commands) => commands,
             // A command also checks what is off, so that a fault shows before the user switches it on.
-            Admission::Off(why) if !self.is_hurried() => return check().map(|_| Outcome::Off(why)),
+            Admission::Off(why) if !self.is_hurried => return check().map(|_| Outcome::Off(why)),
             Admission::Off(why) => return Ok(Outcome::Off(why)),
         };
         let (code, program) = check()?;
@@ -136,7 +136,7 @@ impl Workshop<'_> {
         scope.config.check_rules(name, &module.manifest)?;
         self.check_settings(&self.program(module)?.1, &settings, |_| {
             format!(
-                "Give settings with `add --set KEY=VALUE`, or in {}",
+                "Give each setting to `add` as `--set KEY=text` or `--set 'KEY=[\"a\", \"b\"]'`, or in {}",
                 self.site.config().display()
             )
         })

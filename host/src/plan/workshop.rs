@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
@@ -10,14 +9,14 @@ use super::{FOR_PROJECT, Stored, file_of};
 use crate::cache::Cache;
 use crate::sandbox::{self, CPU_SECONDS, CompileError, Program, Sandbox};
 use crate::site::{Site, Tier};
-use crate::supply::VerifiedModule;
+use crate::supply::{Oversight, VerifiedModule};
 use crate::{files, journal};
 
 /// Ends the name of the record of why a module does not compile.
 const FAILED: &str = "-failed";
 
-/// While a call waits, a project's module gets this much processor time, and none is begun later
-/// than this after the first.
+/// The processor time for a project's module while a call waits. After one has failed the project is
+/// broken anyway, so no other is begun.
 const PROJECT_SECONDS: u64 = 5;
 
 /// The right to change a scope's files and its part of the cache. One process has it at a time.
@@ -28,8 +27,9 @@ pub struct Workshop<'a> {
     /// Where it cannot be written, what it lacks is compiled in memory.
     cache: Option<Cache>,
     exclusive: Result<File>,
-    /// For a project while a call waits, when it is too late to begin compiling.
-    cutoff: Cell<Option<Instant>>,
+    /// Whether it is a project's, and a call is waiting.
+    pub(super) is_hurried: bool,
+    has_failed: Cell<bool>,
 }
 
 impl<'a> Workshop<'a> {
@@ -45,7 +45,8 @@ impl<'a> Workshop<'a> {
             engine: sandbox::engine_id()?,
             cache,
             exclusive,
-            cutoff: Cell::new(None),
+            is_hurried: false,
+            has_failed: Cell::new(false),
         })
     }
 
@@ -60,6 +61,8 @@ impl<'a> Workshop<'a> {
 
     /// The same for a command that changes the scope, which it must not do without the lock.
     pub fn for_a_change(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
+        // A fault in these would otherwise show only once the change is made.
+        site.root().map(|root| Oversight::read(&site.home, root)).transpose()?;
         let workshop = Self::for_a_command(site, sandbox)?;
         match workshop.exclusive {
             Ok(_) => Ok(workshop),
@@ -69,13 +72,7 @@ impl<'a> Workshop<'a> {
 
     /// Keeps a project from holding a call up for long.
     pub(super) fn for_a_call(self) -> Self {
-        let cutoff = Instant::now() + Duration::from_secs(PROJECT_SECONDS);
-        self.cutoff.set((self.site.tier == Tier::Project).then_some(cutoff));
-        self
-    }
-
-    pub(super) fn is_hurried(&self) -> bool {
-        self.cutoff.get().is_some()
+        Self { is_hurried: self.site.tier == Tier::Project, ..self }
     }
 
     /// Loads a module's code, and gives its name in the cache too.
@@ -93,9 +90,7 @@ impl<'a> Workshop<'a> {
                 return Ok((name.clone(), program));
             }
         }
-        // After one that fails the project is broken anyway, so the rest must not cost more time.
-        let give_up = |_: &_| self.cutoff.set(self.cutoff.get().map(|_| Instant::now()));
-        let program = self.compile(module, &own).inspect_err(give_up)?;
+        let program = self.compile(module, &own).inspect_err(|_| self.has_failed.set(true))?;
         Ok((own, program))
     }
 
@@ -105,11 +100,11 @@ impl<'a> Workshop<'a> {
             bail!(CompileError::Module(String::from_utf8_lossy(&cause).into()));
         }
         ensure!(
-            self.cutoff.get().is_none_or(|cutoff| Instant::now() < cutoff),
-            "it has not been compiled yet"
+            !(self.is_hurried && self.has_failed.get()),
+            "it is not compiled, since another has failed to be"
         );
         let compiled =
-            sandbox::compile(module, if self.is_hurried() { PROJECT_SECONDS } else { CPU_SECONDS });
+            sandbox::compile(module, if self.is_hurried { PROJECT_SECONDS } else { CPU_SECONDS });
         if let Some(cache) = self.writable() {
             // Without it the next call is only slower.
             let _ = match &compiled {

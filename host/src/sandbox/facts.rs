@@ -6,52 +6,84 @@ use hookcage_contract::interface;
 use wasmtime::StoreContextMut;
 use wasmtime::component::{ComponentNamedList, Lift, Linker, LinkerInstance, Lower};
 
-use super::Guest;
 use super::payload::charge;
+use super::{Guest, Readable};
 use crate::agent::claude;
 use crate::facts::git::Repository;
 use crate::facts::{self, system};
 use crate::home::Home;
+use crate::machine::Disk;
 
 /// The price of a fact, which may take a search of a repository.
 const FACT_FUEL: usize = 100_000;
 
+/// Whom a fact is for.
+struct Asker<'a> {
+    home: &'a Home,
+    readable: &'a Readable,
+}
+
+impl Asker<'_> {
+    /// A project's policy learns nothing of a path outside the project.
+    fn may_name(&self, path: &str) -> bool {
+        self.readable.fence.is_none()
+            || path.starts_with('/') && self.readable.is_in_fence(&Disk::default().locate(path))
+    }
+
+    fn repositories(&self, mut paths: Vec<String>) -> Vec<Repository> {
+        paths.retain(|path| self.may_name(path));
+        Repository::around(paths)
+    }
+}
+
 pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     let interface = &mut linker.instance(interface!("facts"))?;
     fact(interface, "now", |_, ()| system::now())?;
-    fact(interface, "disk", |_, (path,): (String,)| system::disk(&path))?;
+    fact(interface, "disk", |asker, (path,): (String,)| {
+        system::disk(&path).filter(|_| asker.may_name(&path))
+    })?;
     fact(interface, "memory", |_, ()| system::memory())?;
     fact(interface, "load-average", |_, ()| system::load_average())?;
     fact(interface, "uptime", |_, ()| system::uptime())?;
-    fact(interface, "git-branch", |_, (path,): (String,)| {
-        Repository::around(vec![path]).first()?.branch()
+    fact(interface, "git-branch", |asker, (path,)| {
+        asker.repositories(vec![path]).first()?.branch()
     })?;
-    fact(interface, "git-modified", |_, (paths,)| {
-        Vec::from_iter(Repository::around(paths).iter().flat_map(Repository::modified))
+    fact(interface, "git-modified", |asker, (paths,)| {
+        Vec::from_iter(asker.repositories(paths).iter().flat_map(Repository::modified))
     })?;
-    fact(interface, "git-untracked", |home, (paths, words): (_, Vec<String>)| {
-        Vec::from_iter(Repository::around(paths).iter().flat_map(|one| one.untracked(home, &words)))
+    fact(interface, "git-untracked", |asker, (paths, words): (_, Vec<String>)| {
+        Vec::from_iter(
+            asker.repositories(paths).iter().flat_map(|one| one.untracked(asker.home, &words)),
+        )
     })?;
-    fact(interface, "current-kube-context", |home, (config,)| facts::kube_context(home, config))?;
-    fact(interface, "terraform-workspace", |_, (folder,): (String,)| {
-        facts::terraform_workspace(&folder)
+    fact(interface, "current-kube-context", |asker, (config,): (Option<String>,)| {
+        let may_read =
+            config.iter().flat_map(|list| list.split(':')).all(|path| asker.may_name(path));
+        may_read.then(|| facts::kube_context(asker.home, config))?
     })?;
-    fact(interface, "own-files", |home, ()| facts::own_files(home))?;
-    fact(interface, "is-registered-in", |home, (path,): (String,)| {
-        claude::is_registered_in(home, Path::new(&path))
+    fact(interface, "terraform-workspace", |asker, (folder,): (String,)| {
+        asker
+            .may_name(&format!("{folder}/.terraform"))
+            .then(|| facts::terraform_workspace(&folder))?
+    })?;
+    fact(interface, "own-files", |asker, ()| facts::own_files(asker.home))?;
+    fact(interface, "is-registered-in", |asker, (path,): (String,)| {
+        claude::is_registered_in(asker.home, Path::new(&path))
     })
 }
 
 fn fact<A: ComponentNamedList + Lift + 'static, R: 'static>(
     interface: &mut LinkerInstance<Guest>,
     name: &str,
-    answer: fn(&Home, A) -> R,
+    answer: fn(Asker, A) -> R,
 ) -> wasmtime::Result<()>
 where
     (R,): ComponentNamedList + Lower,
 {
     interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
         charge(&mut store, FACT_FUEL)?;
-        Ok((answer(&store.data().payload.places()?.session.home, arguments),))
+        let Guest { payload, access, .. } = store.data();
+        let asker = Asker { home: &payload.places()?.session.home, readable: &access.readable };
+        Ok((answer(asker, arguments),))
     })
 }

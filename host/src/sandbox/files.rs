@@ -98,7 +98,7 @@ impl Readable {
         self.is_in_fence(file) && self.globs.iter().any(allows)
     }
 
-    fn is_in_fence(&self, file: &contract::Path) -> bool {
+    pub(super) fn is_in_fence(&self, file: &contract::Path) -> bool {
         self.fence.as_ref().is_none_or(|fence| Path::new(&file.resolved).starts_with(fence))
     }
 }

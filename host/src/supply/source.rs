@@ -40,8 +40,13 @@ impl Source {
     /// As the user types it. A file wins over a registry that it looks like.
     pub fn given(text: &str) -> Result<Self> {
         let path = Path::new(text);
-        let is_file = path.exists() || text.ends_with(".wasm");
+        let is_file = path.exists();
+        ensure!(!path.is_dir(), "{text} is a folder, not a regular file; name the module's .wasm");
         if !is_file && !text.contains("://") && Reference::names_a_registry(text) {
+            ensure!(
+                !text.ends_with(".wasm"),
+                "{text} does not exist. An address starts with https:// or oci://"
+            );
             return Ok(Self::Registry(text.parse()?));
         }
         ensure!(
@@ -79,11 +84,13 @@ impl Source {
         })
     }
 
-    /// The source that still has what was once fetched, where there is one.
-    pub fn pinned_to(self, artifact: Option<&str>) -> Result<Self> {
+    /// For a registry, the source that still has what was once fetched.
+    pub fn pinned_to(&self, artifact: Option<&str>) -> Result<Option<Self>> {
         match (self, artifact) {
-            (Self::Registry(reference), Some(digest)) => reference.at(digest).map(Self::Registry),
-            (source, _) => Ok(source),
+            (Self::Registry(reference), Some(digest)) => {
+                Ok(Some(Self::Registry(reference.at(digest)?)))
+            }
+            _ => Ok(None),
         }
     }
 

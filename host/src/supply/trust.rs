@@ -32,6 +32,8 @@ pub struct Trust {
 struct Approved {
     /// The capabilities of each module, by its digest or its `std:NAME`.
     modules: BTreeMap<String, BTreeSet<String>>,
+    /// The user's own commands that each module may run.
+    borrowed: BTreeMap<String, BTreeSet<String>>,
     commands: Vec<ApprovedCommand>,
 }
 
@@ -49,19 +51,23 @@ struct ApprovedCommand {
 pub struct Request {
     module: String,
     pub capabilities: Vec<String>,
-    /// Those of its commands that the project defines. The others are the user's.
+    /// Those of its commands that the project defines.
     pub commands: Vec<(String, Definition)>,
+    /// The names of the others, which are the user's.
+    pub borrowed: Vec<String>,
 }
 
 impl Request {
     pub fn of(project: &Scope, instance: &Instance, module: &Module) -> Result<Self> {
         let (config, capabilities) = (&project.config, module.manifest.capabilities.clone());
-        let own = commands_in(&capabilities).filter(|name| config.commands.contains_key(*name));
+        let (own, borrowed): (Vec<_>, Vec<_>) = commands_in(&capabilities)
+            .map(String::from)
+            .partition(|name| config.commands.contains_key(name));
         let commands =
-            own.map(|name| config.definitions(name)).collect::<Result<Vec<_>>>()?.concat();
+            own.iter().map(|name| config.definitions(name)).collect::<Result<Vec<_>>>()?.concat();
         let is_standard = instance.source.starts_with(standard::PREFIX);
         let module = if is_standard { &instance.source } else { &module.sha256 }.clone();
-        Ok(Self { module, capabilities, commands })
+        Ok(Self { module, capabilities, commands, borrowed })
     }
 
     /// What it has once it is approved. The calls that it makes for the rest do nothing.
@@ -120,8 +126,12 @@ impl Trust {
 
     pub fn allows(&self, root: &Path, request: &Request) -> bool {
         let approved = self.trusted.get(&Self::repository(root));
-        let granted = approved.and_then(|approved| approved.modules.get(&request.module));
-        request.capabilities.iter().all(|wanted| granted.is_some_and(|all| all.contains(wanted)))
+        let has_all = |wanted: &[String], of: fn(&Approved) -> &BTreeMap<_, BTreeSet<String>>| {
+            let given = approved.and_then(|approved| of(approved).get::<String>(&request.module));
+            wanted.iter().all(|wanted| given.is_some_and(|given| given.contains(wanted)))
+        };
+        has_all(&request.capabilities, |approved| &approved.modules)
+            && has_all(&request.borrowed, |approved| &approved.borrowed)
             && request
                 .commands
                 .iter()
@@ -142,7 +152,8 @@ impl Trust {
         let repository = Self::repository(root);
         self.ignored.remove(&repository);
         let approved = self.trusted.entry(repository).or_default();
-        for Request { module, capabilities, commands } in requests {
+        for Request { module, capabilities, commands, borrowed } in requests {
+            approved.borrowed.entry(module.clone()).or_default().extend(borrowed);
             approved.modules.entry(module).or_default().extend(capabilities);
             for (name, definition) in commands {
                 let program = definition.settled_program(home)?;

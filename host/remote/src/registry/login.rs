@@ -1,11 +1,12 @@
 //! Registry logins, from Docker's config and its credential helpers.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use docker_credential::CredentialRetrievalError as Error;
 use docker_credential::DockerCredential::{self, IdentityToken, UsernamePassword};
 use http_auth::basic::encode_credentials;
 use serde_json::Value;
 use ureq::Agent;
+use ureq::http::StatusCode;
 use ureq::http::header::AUTHORIZATION;
 
 use crate::http;
@@ -55,6 +56,10 @@ impl<'a> Login<'a> {
             (_, None) => agent.get(&realm).query_pairs(wanted).call(),
         };
         let response = response.with_context(|| format!("cannot log in at {realm}"))?;
+        let status = response.status();
+        let is_answer = status.is_success()
+            || [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&status);
+        ensure!(is_answer, "cannot log in at {realm}: it answered {status}");
         let body: Value = serde_json::from_slice(&http::read_small(response)?).unwrap_or_default();
         let token = body["token"].as_str().or(body["access_token"].as_str());
         Ok(token.map(|token| format!("Bearer {token}")))

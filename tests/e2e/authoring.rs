@@ -43,6 +43,7 @@ fn cases_pass_however_their_file_is_saved() {
         .says(" fuel  deny edit sed");
     let saved = format!("\u{feff}\n{cases}").replace('\n', " \r\n");
     test(&lab, "frozen-migrations", &saved).exits(0).says(&clean.stdout);
+    test(&lab, "frozen-migrations", &cases.replace('\n', "\r")).exits(0).says(&clean.stdout);
     assert!(!lab.path("db").exists() && !lab.path("~/.local").exists());
 
     let rows = lab.run(&["test", "a.wasm", "--json"]).json();

@@ -39,7 +39,8 @@ struct Row<'a> {
 pub fn run(Args { module, cases, json }: Args) -> Result<()> {
     let (path, module) = cargo::module(module)?;
     let file = cases.unwrap_or_else(|| path.with_file_name("cases.txt"));
-    let (shown, text) = (file.display(), files::require_text(&file)?);
+    let shown = file.display();
+    let text = files::require_text(&file)?.replace("\r\n", "\n").replace('\r', "\n");
     let lines = cases::parse(&text).with_context(|| shown.to_string())?;
     let sandbox = Sandbox::default();
     let mut trial = terminal::spinning("Compiling", |_| Trial::new(module, &sandbox))?;

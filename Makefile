@@ -23,7 +23,7 @@ STATIC += -C link-arg=-Wl,-z,pack-relative-relocs
 endif
 endif
 
-.PHONY: build install demo test lint test-rust test-agents guests policies check-policies bench
+.PHONY: build install demo test lint test-programs test-rust test-agents guests policies check-policies bench
 .NOTPARALLEL:
 
 build:
@@ -40,14 +40,21 @@ install: build
 demo: build
 	@sh examples/demo.sh "$(CURDIR)/target/bin/hookcage"
 
-test: lint check-policies test-rust test-agents
+# The release build ends with minutes on one core, so the lints and the tests are built beside it.
+test: check-policies
+	nice $(MAKE) lint test-programs & other=$$!; $(MAKE) build; built=$$?; wait $$other && exit $$built
+	$(MAKE) test-rust test-agents
 
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
+CARGO_TEST = HOOKCAGE_BINARY="$(CURDIR)/target/bin/hookcage" cargo test --locked --profile quick --workspace
+test-programs:
+	$(CARGO_TEST) --no-run
+
 test-rust: build guests
-	HOOKCAGE_BINARY="$(CURDIR)/target/bin/hookcage" cargo test --locked --profile quick --workspace
+	$(CARGO_TEST)
 
 test-agents: build guests tests/agents/node_modules
 	cd tests/agents && npm run --silent lint && npm test

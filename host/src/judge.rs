@@ -77,7 +77,7 @@ pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
     let tally = Tally::new(matches!(mode, Mode::Live(_)));
     let until = Instant::now() + TIME_IN_ALL;
     let mut judge = Judge { home, mode, sandbox: Sandbox::default(), until, tally };
-    let (rewrite, mut holds) = (call.rewrite, Holds::new(&call));
+    let (rewrite, holds) = (call.rewrite, Holds::new(&call));
 
     let mut subject = judge.hear_system_and_user(call)?;
     if let Some(fields) = judge.tally.start_over() {
@@ -86,10 +86,10 @@ pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
         judge.tally.verdict.input = Some(input);
         subject = judge.hear_system_and_user(changed)?;
     }
-    judge.settle(&subject, &mut holds);
+    judge.settle(&subject, &holds);
     if let Some(site) = subject.sites.iter().find(|site| site.tier == Tier::Project) {
         judge.hear_project(site, &subject);
-        judge.settle(&subject, &mut holds);
+        judge.settle(&subject, &holds);
     }
     let described = LazyCell::get_mut(&mut subject.description);
     let actions = described.map(|call| mem::take(&mut call.event.actions)).unwrap_or_default();
@@ -150,8 +150,8 @@ impl Judge<'_> {
     }
 
     /// Makes the verdict so far fit to be sent.
-    fn settle(&mut self, Subject { session, .. }: &Subject, holds: &mut Holds) {
-        if self.tally.wanted_trust {
+    fn settle(&mut self, Subject { session, .. }: &Subject, holds: &Holds) {
+        if mem::take(&mut self.tally.wanted_trust) {
             self.tell_once(
                 session,
                 "A policy's command works in this project, and so waits for `hookcage trust`.",

@@ -94,6 +94,10 @@ fn a_rule_must_be_declared_and_pass_takes_none() {
         lab.write("cases.txt", case);
         lab.run(&["test"]).exits(1).says(said);
     }
+    // With none declared any rule may be named, and a finding by another does not count.
+    lab.write("a.wasm", denying(&manifest("a"), ""));
+    lab.write("cases.txt", "deny other make");
+    lab.run(&["test"]).exits(1).says("got: deny no");
 }
 
 #[test]

@@ -124,6 +124,16 @@ pub enum ActionKind {
 }
 
 impl Manifest {
+    /// The ids of the rules that it declares.
+    pub fn rule_ids(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().map(|rule| rule.id.as_str())
+    }
+
+    /// Whether this can be one of its rules. Any can, if it declares none.
+    pub fn may_have_rule(&self, id: &str) -> bool {
+        self.rules.is_empty() || self.rule_ids().any(|declared| declared == id)
+    }
+
     /// Checks what the types alone cannot.
     pub fn validate(&self) -> Result<(), String> {
         if self.format != FORMAT {

@@ -56,12 +56,12 @@ pub enum Line {
     Command { name: String, exit_code: i32, stdout: String },
 }
 
-/// The lines that are not blank or comments, each with its number.
-pub fn parse(text: &str) -> Result<Vec<(usize, Line)>> {
-    let lines = (1..).zip(text.lines().map(str::trim));
+/// The lines that are not blank or comments, each with its number and its text.
+pub fn parse(text: &str) -> Result<Vec<(usize, &str, Line)>> {
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim));
     (lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')))
         .map(|(number, line)| {
-            Ok((number, Line::parse(line).with_context(|| format!("line {number}"))?))
+            Ok((number, line, Line::parse(line).with_context(|| format!("line {number}"))?))
         })
         .collect()
 }
@@ -123,7 +123,7 @@ impl Line {
 impl Case {
     /// The cases in the text of a `cases.txt`.
     pub fn all_in(text: &str) -> Result<Vec<Self>> {
-        let case = |(_, line)| if let Line::Case(case) = line { Some(case) } else { None };
+        let case = |(_, _, line)| if let Line::Case(case) = line { Some(case) } else { None };
         Ok(parse(text)?.into_iter().filter_map(case).collect())
     }
 

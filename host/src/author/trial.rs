@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use hookcage_contract::{Outcome, Severity};
-use hookcage_manifest::{Described, Manifest};
+use hookcage_manifest::Manifest;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use tempfile::TempDir;
@@ -108,11 +108,10 @@ impl Trial {
 
     /// Users can tune only the rules that a manifest declares, if it declares any.
     fn check_declared(&self, rule: &str) -> Result<()> {
-        let declared = || self.manifest.rules.iter().map(|rule| rule.id.as_str());
         ensure!(
-            declared().next().is_none() || declared().any(|id| id == rule),
+            self.manifest.may_have_rule(rule),
             "`{rule}` is not a rule that the policy declares; it has `{}`",
-            Vec::from_iter(declared()).join("`, `")
+            Vec::from_iter(self.manifest.rule_ids()).join("`, `")
         );
         Ok(())
     }
@@ -129,9 +128,9 @@ impl Trial {
         })?;
         let call = self.describe(case)?;
         if !plan::wants(&self.manifest.wants, &call.event) {
-            let names_rule = |rule: &Described| case.call.starts_with(&format!("{} ", rule.id));
+            let names_rule = |id| case.call.starts_with(&format!("{id} "));
             ensure!(
-                case.expected != Expected::Pass || !self.manifest.rules.iter().any(names_rule),
+                case.expected != Expected::Pass || !self.manifest.rule_ids().any(names_rule),
                 "`pass` takes no rule"
             );
             return Ok(Report { ok: case.expected == Expected::Pass, ..Report::default() });

@@ -69,7 +69,7 @@ pub fn run(Args { json, target }: Args, home: &Home) -> Result<()> {
 }
 
 fn rows(site: &Site) -> Result<Vec<Row>> {
-    let oversight = site.root().map(|root| Oversight::read(&site.home, root)).transpose()?;
+    let oversight = Oversight::of(site)?;
     if oversight.as_ref().is_some_and(Oversight::ignores) {
         return Ok(Vec::new());
     }

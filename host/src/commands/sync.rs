@@ -27,10 +27,7 @@ pub fn run(Args { target }: Args, home: &Home) -> Result<()> {
     sites.retain(|site| target.managed || site.tier != Tier::System);
     let mut faults = Vec::new();
     for site in &sites {
-        if !site
-            .root()
-            .map_or(Ok(false), |root| Oversight::read(home, root).map(|all| all.ignores()))?
-        {
+        if !Oversight::of(site)?.is_some_and(|oversight| oversight.ignores()) {
             faults.extend(sync(site)?);
         }
     }

@@ -39,19 +39,14 @@ struct Row<'a> {
 pub fn run(Args { module, cases, json }: Args) -> Result<()> {
     let (path, module) = cargo::module(module)?;
     let file = cases.unwrap_or_else(|| path.with_file_name("cases.txt"));
-    let shown = file.display();
-    let text = files::require_text(&file)?.replace("\r\n", "\n").replace('\r', "\n");
+    let (shown, text) = (file.display(), files::require_text(&file)?);
     let lines = cases::parse(&text).with_context(|| shown.to_string())?;
     let sandbox = Sandbox::default();
     let mut trial = terminal::spinning("Compiling", |_| Trial::new(module, &sandbox))?;
-    let (written, mut rows) = (Vec::from_iter(text.lines()), Vec::new());
-    for (line, step) in &lines {
-        let report = trial.take(step).with_context(|| format!("{shown}: line {line}"))?;
-        rows.extend(report.map(|report| Row {
-            line: *line,
-            case: written[line - 1].trim(),
-            report,
-        }));
+    let mut rows = Vec::new();
+    for (line, case, step) in lines {
+        let report = trial.take(&step).with_context(|| format!("{shown}: line {line}"))?;
+        rows.extend(report.map(|report| Row { line, case, report }));
     }
     ensure!(!rows.is_empty(), "{shown} has no case; add a line such as `pass ls`");
 

@@ -1,5 +1,7 @@
 //! What the host remembers of a session: what it has told the user, and how long it has held a stop.
 
+use std::cell::OnceCell;
+
 use sha2::{Digest, Sha256};
 
 use crate::call::Call;
@@ -24,20 +26,17 @@ pub struct Holds {
     agent: Option<String>,
     was_held: bool,
     /// Decided when a policy first tries.
-    is_allowed: Option<bool>,
+    is_allowed: OnceCell<bool>,
 }
 
 impl Holds {
     pub fn new(call: &Call) -> Self {
-        Self { agent: call.subagent.clone(), was_held: call.was_held, is_allowed: None }
+        Self { agent: call.subagent.clone(), was_held: call.was_held, is_allowed: OnceCell::new() }
     }
 
     /// Lets the agent stop once it has been held often enough.
-    pub fn bound(&mut self, verdict: &mut Verdict, session: &Session) {
-        if verdict.holds.is_empty() {
-            return;
-        }
-        if !*self.is_allowed.insert(self.is_allowed.unwrap_or_else(|| self.count(session))) {
+    pub fn bound(&self, verdict: &mut Verdict, session: &Session) {
+        if !verdict.holds.is_empty() && !self.is_allowed.get_or_init(|| self.count(session)) {
             let reasons = std::mem::take(&mut verdict.holds).join("\n");
             verdict
                 .notices

@@ -27,7 +27,7 @@ impl Workshop<'_> {
         // The store's own stamp tells when a module is deleted or replaced.
         plan.sources.stamp(Scope::sources(site).into_iter().chain([site.store()]));
         plan.sources.stamp(site.root().into_iter().flat_map(|_| Oversight::sources(&site.home)));
-        let oversight = site.root().map(|root| Oversight::read(&site.home, root)).transpose()?;
+        let oversight = Oversight::of(site)?;
         if oversight.as_ref().is_some_and(Oversight::ignores) {
             self.keep(Some(&plan))?;
             return Ok(Built { is_ignored: true, ..Built::default() });

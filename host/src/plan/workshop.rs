@@ -62,7 +62,7 @@ impl<'a> Workshop<'a> {
     /// The same for a command that changes the scope, which it must not do without the lock.
     pub fn for_a_change(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
         // A fault in these would otherwise show only once the change is made.
-        site.root().map(|root| Oversight::read(&site.home, root)).transpose()?;
+        Oversight::of(site)?;
         let workshop = Self::for_a_command(site, sandbox)?;
         match workshop.exclusive {
             Ok(_) => Ok(workshop),

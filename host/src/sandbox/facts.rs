@@ -21,13 +21,14 @@ const FACT_FUEL: usize = 100_000;
 struct Asker<'a> {
     home: &'a Home,
     readable: &'a Readable,
+    disk: Disk,
 }
 
 impl Asker<'_> {
     /// A project's policy learns nothing of a path outside the project.
     fn may_name(&self, path: &str) -> bool {
         self.readable.fence.is_none()
-            || path.starts_with('/') && self.readable.is_in_fence(&Disk::default().locate(path))
+            || path.starts_with('/') && self.readable.is_in_fence(&self.disk.locate(path))
     }
 
     fn repositories(&self, mut paths: Vec<String>) -> Vec<Repository> {
@@ -40,7 +41,7 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     let interface = &mut linker.instance(interface!("facts"))?;
     fact(interface, "now", |_, ()| system::now())?;
     fact(interface, "disk", |asker, (path,): (String,)| {
-        system::disk(&path).filter(|_| asker.may_name(&path))
+        asker.may_name(&path).then(|| system::disk(&path))?
     })?;
     fact(interface, "memory", |_, ()| system::memory())?;
     fact(interface, "load-average", |_, ()| system::load_average())?;
@@ -83,7 +84,11 @@ where
     interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
         charge(&mut store, FACT_FUEL)?;
         let Guest { payload, access, .. } = store.data();
-        let asker = Asker { home: &payload.places()?.session.home, readable: &access.readable };
+        let asker = Asker {
+            home: &payload.places()?.session.home,
+            readable: &access.readable,
+            disk: Disk::default(),
+        };
         Ok((answer(asker, arguments),))
     })
 }

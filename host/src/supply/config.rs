@@ -100,13 +100,12 @@ impl Config {
 
     /// Checks that the rules which the user names are the policy's, if its manifest lists any.
     pub fn check_rules(&self, name: &str, manifest: &Manifest) -> Result<()> {
-        let known = || manifest.rules.iter().map(|rule| rule.id.as_str());
         let check = |id: &str, keys: &[&str]| {
             ensure!(
-                manifest.rules.is_empty() || known().any(|known| known == id),
+                manifest.may_have_rule(id),
                 "{}: {}",
                 self.place_of(name, keys),
-                hint::unknown("rule", id, known())
+                hint::unknown("rule", id, manifest.rule_ids())
             );
             Ok(())
         };

@@ -1,7 +1,7 @@
 //! What the system and the user let a project's policies do.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use hookcage_matching::Anchors;
@@ -33,9 +33,11 @@ impl Oversight {
         vec![system.config(), system.signers(), user.config(), Trust::path(home)]
     }
 
-    pub fn read(home: &Home, root: &Path) -> Result<Self> {
+    /// `None` unless the site is a project's.
+    pub fn of(site: &Site) -> Result<Option<Self>> {
+        let (Some(root), home) = (site.root(), &site.home) else { return Ok(None) };
         let (system, user) = (Scope::read(&Site::system(home))?, Scope::read(&Site::user(home))?);
-        Ok(Self { root: root.into(), trust: Trust::read(home)?, system, user })
+        Ok(Some(Self { root: root.into(), trust: Trust::read(home)?, system, user }))
     }
 
     pub fn ignores(&self) -> bool {
@@ -72,9 +74,9 @@ impl Oversight {
         let approved = |name: &str| {
             self.trust.command(&self.root, name, &own[name]).context("it is not approved")
         };
-        let resolve = |name: &str| match own.contains_key(name) {
-            true => Command::resolve(name, approved),
-            false => self.user.config.command(name),
+        let resolve = |name: &str| match request.borrowed.iter().any(|borrowed| borrowed == name) {
+            true => self.user.config.command(name),
+            false => Command::resolve(name, approved),
         };
         let commands =
             commands_in(&request.capabilities).map(|name| Ok((name.into(), resolve(name)?)));

@@ -126,12 +126,13 @@ impl Trust {
 
     pub fn allows(&self, root: &Path, request: &Request) -> bool {
         let approved = self.trusted.get(&Self::repository(root));
-        let has_all = |wanted: &[String], of: fn(&Approved) -> &BTreeMap<_, BTreeSet<String>>| {
-            let given = approved.and_then(|approved| of(approved).get::<String>(&request.module));
-            wanted.iter().all(|wanted| given.is_some_and(|given| given.contains(wanted)))
-        };
-        has_all(&request.capabilities, |approved| &approved.modules)
-            && has_all(&request.borrowed, |approved| &approved.borrowed)
+        let has_all =
+            |wanted: &[String], by_module: Option<&BTreeMap<String, BTreeSet<String>>>| {
+                let given = by_module.and_then(|all| all.get(&request.module));
+                wanted.iter().all(|wanted| given.is_some_and(|given| given.contains(wanted)))
+            };
+        has_all(&request.capabilities, approved.map(|approved| &approved.modules))
+            && has_all(&request.borrowed, approved.map(|approved| &approved.borrowed))
             && request
                 .commands
                 .iter()

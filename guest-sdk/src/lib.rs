@@ -22,6 +22,7 @@
 #[path = "private.rs"]
 pub mod __private;
 mod action;
+mod after;
 mod capabilities;
 mod event;
 pub mod facts;

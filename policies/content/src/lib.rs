@@ -1,0 +1,1 @@
+//! Checks documents as they will be after a write.

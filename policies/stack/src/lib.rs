@@ -1,0 +1,1 @@
+//! Allows or bans dependencies.

@@ -49,7 +49,7 @@ fn applied(write: &Write, before: impl FnOnce() -> Option<String>) -> Option<Str
     }
 }
 
-pub(crate) fn tidy(text: &str) -> String {
+fn tidy(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 

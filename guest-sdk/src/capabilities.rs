@@ -5,10 +5,12 @@ use std::ops::Range;
 use serde_json::Value;
 
 #[cfg(target_family = "wasm")]
-use crate::__private::imports::{allow, commands, files, rewrite, state, steer, transcript};
+use crate::__private::imports::{
+    allow, commands, files, rewrite, rule_files, state, steer, transcript,
+};
 #[cfg(not(target_family = "wasm"))]
 use crate::testing::Effect;
-use crate::{Event, Message, Outcome};
+use crate::{Event, Glob, Message, Outcome};
 
 /// Each of these needs the capability that it names. The user's settings for a `rule` apply to
 /// what is done in its name.
@@ -90,6 +92,26 @@ impl Event {
         cfg_select! {
             target_family = "wasm" => files::below(&folder),
             _ => Ok(self.host.below(&folder)),
+        }
+    }
+
+    /// `read:GLOB`: the project's files that one of these globs covers, as sorted absolute paths,
+    /// each with a short digest of its content. A folder that git ignores is entered only if a glob
+    /// names it.
+    pub fn find_files(&self, globs: &[Glob]) -> Result<Vec<(String, String)>, String> {
+        cfg_select! {
+            target_family = "wasm" => {
+                files::find(&Vec::from_iter(globs.iter().map(|glob| glob.to_string())))
+            }
+            _ => Ok(self.host.all(|path| globs.iter().any(|glob| self.covers(glob, path)))),
+        }
+    }
+
+    /// `rule-files:FOLDER/GLOB`: each file's absolute path, and its text or why that cannot be had.
+    pub fn rule_files(&self) -> Vec<(String, Result<String, String>)> {
+        cfg_select! {
+            target_family = "wasm" => rule_files::all(),
+            _ => self.host.all(|_| true).into_iter().map(|(path, text)| (path, Ok(text))).collect(),
         }
     }
 

@@ -4,7 +4,9 @@ use hookcage_matching::{Named, below};
 
 use crate::__private::View;
 use crate::facts::Facts;
-use crate::{Action, Delete, EventKind, File, Permissions, Query, Read, Run, Unknown, Write};
+use crate::{
+    Action, Delete, EventKind, File, Permissions, Query, Read, Run, Subject, Unknown, Write,
+};
 
 /// The temporary folders of Linux and macOS, which on macOS are also in `/private`.
 const SCRATCH: [&str; 4] = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
@@ -168,6 +170,25 @@ impl Event {
     only! {
         /// The parts of the call that the host could not resolve.
         unknowns, Unknown, Unknown<'_>
+    }
+
+    /// After a tool has run, the programs whose success follows from the call's. That leaves out the
+    /// first of `a; b` and of `a | b`, and all of a call that goes on in the background.
+    pub fn succeeded(&self) -> impl Iterator<Item = Run<'_>> {
+        self.runs_at(None)
+    }
+
+    /// The programs that must have succeeded for an action to happen, as the first of `a && b`.
+    pub fn succeeded_before(&self, action: &impl Subject) -> impl Iterator<Item = Run<'_>> {
+        self.runs_at(Some(action.index()))
+    }
+
+    fn runs_at(&self, before: Option<u32>) -> impl Iterator<Item = Run<'_>> {
+        let indices = cfg_select! {
+            target_family = "wasm" => crate::__private::imports::payload::succeeded(before),
+            _ => Vec::from_iter(0..before.unwrap_or(self.view.actions.len() as u32)),
+        };
+        self.runs().filter(move |run| indices.contains(&run.index))
     }
 
     /// The event as the agent sent it. Each call copies it from the host.

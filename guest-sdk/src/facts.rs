@@ -73,6 +73,16 @@ impl<'a> Facts<'a> {
         ask!(self, facts::git_modified(paths), |given| given.git_modified)
     }
 
+    /// The same for those that are gone.
+    pub fn git_deleted(self, paths: &[String]) -> Vec<String> {
+        ask!(self, facts::git_deleted(paths), |given| given.git_deleted)
+    }
+
+    /// The same for the files that differ between the index and the last commit.
+    pub fn git_staged(self, paths: &[String]) -> Vec<String> {
+        ask!(self, facts::git_staged(paths), |given| given.git_staged)
+    }
+
     /// The same for the files that git neither tracks nor ignores, and whose paths in the
     /// repository hold one of `words`, in any letter case. With no words, all such files.
     pub fn git_untracked(self, paths: &[String], words: &[&str]) -> Vec<String> {
@@ -89,6 +99,11 @@ impl<'a> Facts<'a> {
     /// The Terraform workspace that is selected in `folder`.
     pub fn terraform_workspace(self, folder: &str) -> Option<String> {
         ask!(self, facts::terraform_workspace(folder), |given| given.terraform_workspace)
+    }
+
+    /// The bytes in all the files of the audit log.
+    pub fn log_size(self) -> u64 {
+        ask!(self, facts::log_size(), |given| given.log_size)
     }
 
     /// hookcage's binary, and the folders of its config and data.

@@ -31,10 +31,13 @@ mod finding;
 mod git;
 mod names;
 mod run;
+mod settings;
+mod setup;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
 pub use __private::bindings::hookcage::policy::commands::Outcome;
+pub use __private::bindings::hookcage::policy::setup::{ActionKind, Concern, Needs, Reliance};
 pub use __private::bindings::hookcage::policy::transcript::{Message, Role};
 pub use __private::bindings::hookcage::policy::types::{
     EventKind, Extent, Finding, McpCall, Origin, Severity, Unresolved, Word, WriteMode,
@@ -58,6 +61,8 @@ pub use hookcage_matching::{Glob, listed, wildcard};
 /// | `actions = ["write"]` | Run only if the call has one of these [`Action`]s. |
 /// | `programs = ["git"]` | Run only if the call starts a program that one of these globs matches, or has one of `actions`. |
 /// | `tools = ["Skill"]` | Run only for these tools. |
+/// | `files = ["*.sql"]` | Of the actions on files, count only those that one of these globs covers. |
+/// | `setup = function` | A function from the settings to `Result<Needs, String>`. It runs only when they are checked, and can refuse them or narrow the calls by them. See [`Needs`]. |
 /// | `capabilities = […]` | What the policy asks the user to grant. |
 /// | `rule("id", "description")` | One of its rules. Repeat it for each. |
 /// | `setting("key", "description")` | One of its settings. Repeat it for each. |
@@ -66,6 +71,7 @@ pub use hookcage_matching::{Glob, listed, wildcard};
 pub use hookcage_sdk_macros::policy;
 pub use names::is_rebuilt;
 pub use run::{Args, Input, Run};
+pub use settings::List;
 
 /// Formats a line that `hookcage test` shows. A hook drops it, and `cargo test` prints it.
 #[macro_export]

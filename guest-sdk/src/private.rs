@@ -27,13 +27,19 @@ pub struct NoSettings {}
 pub fn check_settings<S: DeserializeOwned>(
     settings: &str,
     _check: impl Fn(&Event, &S) -> Vec<Finding>,
+    setup: impl Fn(&S) -> Result<(), String>,
 ) -> Result<(), String> {
     report_panics();
-    serde_json::from_str::<S>(settings).map(drop).map_err(|error| {
+    let settings = serde_json::from_str::<S>(settings).map_err(|error| {
         // The position is one in the host's JSON, which the user never sees.
         let position = format!(" at line {} column {}", error.line(), error.column());
         error.to_string().replace(&position, "")
-    })
+    })?;
+    setup(&settings)
+}
+
+pub fn declare(needs: crate::Needs) {
+    imports::setup::declare(&needs);
 }
 
 pub fn evaluate<S: DeserializeOwned>(

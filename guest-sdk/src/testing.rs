@@ -93,7 +93,7 @@ impl Builder {
         self
     }
 
-    /// Adds a file for [`Event::read_file`] and [`Event::files_below`] to find.
+    /// Adds a file for [`Event::read_file`] and the like to find. [`Event::rule_files`] gives them all.
     pub fn file(mut self, path: &str, text: &str) -> Self {
         self.event.host.files.insert(absolute(path), text.into());
         self
@@ -125,7 +125,7 @@ impl Builder {
         self
     }
 
-    /// Adds starting a program, which may be named with its folder.
+    /// Adds starting a program, which may be named with its folder. Programs are joined as by `&&`.
     pub fn run(self, program: &str, args: &[&str]) -> Self {
         let (folder, program) = program.split_at(program.rfind('/').map_or(0, |index| index + 1));
         self.add(Action::Run(types::Run {

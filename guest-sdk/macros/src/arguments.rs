@@ -5,12 +5,14 @@ use proc_macro2::{Span, TokenStream};
 use serde::de::DeserializeOwned;
 use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, Parser};
-use syn::{Error, LitStr, Result, Token, bracketed, parenthesized, token};
+use syn::{Error, Ident, LitStr, Result, Token, bracketed, parenthesized, token};
 
-const EXPECTED: &str =
-    "expected `name`, `on`, `tools`, `actions`, `programs`, `capabilities`, `rule` or `setting`";
+const EXPECTED: &str = "expected `name`, `on`, `tools`, `actions`, `programs`, `files`, \
+    `capabilities`, `setup`, `rule` or `setting`";
 
-pub fn parse(arguments: TokenStream) -> Result<Manifest> {
+/// Gives the `setup` function too.
+pub fn parse(arguments: TokenStream) -> Result<(Manifest, Option<Ident>)> {
+    let mut setup = None;
     let cargo = |name| std::env::var(name).unwrap_or_default();
     let mut manifest = Manifest {
         format: FORMAT,
@@ -25,6 +27,8 @@ pub fn parse(arguments: TokenStream) -> Result<Manifest> {
             "tools" => manifest.wants.tools = list(&meta)?,
             "actions" => manifest.wants.actions = list(&meta)?,
             "programs" => manifest.wants.programs = list(&meta)?,
+            "files" => manifest.wants.files = list(&meta)?,
+            "setup" => setup = Some(meta.value()?.parse()?),
             "capabilities" => manifest.capabilities = list(&meta)?,
             "rule" => manifest.rules.push(described(&meta)?),
             "setting" => manifest.settings.push(described(&meta)?),
@@ -36,7 +40,7 @@ pub fn parse(arguments: TokenStream) -> Result<Manifest> {
     manifest
         .validate()
         .map_err(|cause| Error::new(Span::call_site(), format!("bad manifest: {cause}")))?;
-    Ok(manifest)
+    Ok((manifest, setup))
 }
 
 /// Parses `= "one"` or `= ["one", "two"]`.

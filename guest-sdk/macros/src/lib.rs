@@ -27,8 +27,13 @@ fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
         }
     };
 
-    let manifest = serde_json::to_vec(&arguments::parse(arguments)?)
-        .map_err(|error| Error::new(Span::call_site(), error))?;
+    let (manifest, setup) = arguments::parse(arguments)?;
+    let setup = match setup {
+        Some(setup) => quote!(|settings| #setup(settings).map(private::declare)),
+        None => quote!(|_| Ok(())),
+    };
+    let manifest =
+        serde_json::to_vec(&manifest).map_err(|error| Error::new(Span::call_site(), error))?;
     let (length, manifest) = (manifest.len(), Literal::byte_string(&manifest));
     let section = hookcage_manifest::SECTION;
 
@@ -43,7 +48,7 @@ fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
 
             impl private::Guest for HookcagePolicy {
                 fn check_settings(hookcage_settings: String) -> ::core::result::Result<(), String> {
-                    private::check_settings(&hookcage_settings, #check)
+                    private::check_settings(&hookcage_settings, #check, #setup)
                 }
 
                 fn evaluate(

@@ -3,6 +3,7 @@
 //! It travels as JSON in a custom section of the component, so the module's digest covers it and
 //! reading it runs nothing.
 
+use hookcage_matching::Glob;
 use serde::{Deserialize, Serialize};
 
 /// The name of the custom section.
@@ -31,6 +32,12 @@ pub const STATE: &str = "state";
 
 /// Starts the capability that lets a policy run the user's command of that name.
 pub const RUN: &str = "run:";
+
+/// The capability that lets a policy run the commands that its settings name under a key `run`.
+pub const RUN_NAMED: &str = "run:*";
+
+/// Starts the capability that hands a policy the files of rules in one folder of home and of the project.
+pub const RULE_FILES: &str = "rule-files:";
 
 /// Starts the capability that lets a policy read the files that a glob matches.
 pub const READ: &str = "read:";
@@ -80,12 +87,14 @@ pub struct Described {
 pub struct Wants {
     /// The kinds of event.
     pub events: Vec<EventKind>,
-    /// Tool names, as the agent gives them.
+    /// Tool names, as the agent gives them, or patterns of them.
     pub tools: Vec<String>,
     /// The call must have an action of one of these kinds, or run one of `programs`.
     pub actions: Vec<ActionKind>,
     /// Globs of program names without their folder. These narrow [`ActionKind::Run`].
     pub programs: Vec<String>,
+    /// These narrow the actions on files to those that one of them covers.
+    pub files: Vec<Glob>,
 }
 
 /// The contract's `event-kind`.

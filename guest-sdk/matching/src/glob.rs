@@ -100,6 +100,14 @@ impl Glob {
         anchors.matches(self, name) || anchors.matches(&inside, &format!("{name}/."))
     }
 
+    /// The folders below the project's root that it spells out before its first wildcard. It is
+    /// empty for a glob that can match anywhere.
+    pub fn stem(&self) -> Vec<&str> {
+        let is_anchored = self.contains('/') && !self.starts_with(['/', '~']);
+        let names = self.trim_start_matches("./").trim_end_matches('/').split('/');
+        names.take_while(|name| is_anchored && !name.contains(['*', '?', '[', '{', '\\'])).collect()
+    }
+
     /// Whether it names this folder on the way to its files, as `db/*/x.sql` names `db` and `db/a`.
     pub fn leads_through(&self, folder: &impl Named) -> bool {
         let starts = self.match_indices('/').map(|(end, _)| &self[..end]);
@@ -122,6 +130,12 @@ impl TryFrom<String> for Glob {
             Ok(()) => Ok(Self(glob)),
             Err(error) => Err(format!("`{glob}` is not a valid glob: {error}")),
         }
+    }
+}
+
+impl AsRef<str> for Glob {
+    fn as_ref(&self) -> &str {
+        self
     }
 }
 

@@ -33,9 +33,12 @@ pub struct Facts {
     pub uptime: Option<u64>,
     pub git_branch: Option<String>,
     pub git_modified: Vec<String>,
+    pub git_deleted: Vec<String>,
+    pub git_staged: Vec<String>,
     pub git_untracked: Vec<String>,
     pub kube_context: Option<KubeContext>,
     pub terraform_workspace: Option<String>,
+    pub log_size: u64,
     pub own_files: Vec<String>,
     pub registered_in: Vec<String>,
 }
@@ -80,6 +83,11 @@ impl Host {
 
     pub fn below(&self, folder: &str) -> Vec<String> {
         self.files.keys().filter(|path| below(path, folder).is_some()).cloned().collect()
+    }
+
+    /// A file's text serves as its digest.
+    pub fn all(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+        self.files.clone().into_iter().filter(|(path, _)| is_wanted(path)).collect()
     }
 
     pub fn tail(&self, count: u32) -> Vec<Message> {

@@ -8,6 +8,7 @@ mod machine;
 mod options;
 mod programs;
 mod shell;
+mod success;
 
 use std::ops::Range;
 
@@ -16,6 +17,7 @@ use hookcage_contract::{
     WriteMode,
 };
 pub use machine::{Entry, LastLink, Machine, Surroundings, resolve};
+pub use success::Successes;
 
 /// What a tool is asked to do, in no agent's dialect.
 #[derive(Clone, Debug)]
@@ -75,6 +77,8 @@ pub struct Actions {
     pub causes: Vec<Option<u32>>,
     /// The text of the shell command, if there is one.
     pub command: Option<TextId>,
+    /// What its exit statuses prove.
+    pub successes: Successes,
 }
 
 impl Actions {

@@ -161,3 +161,44 @@ fn a_run_knows_its_directory_and_its_input() {
     assert_eq!(Vec::from_iter(runs), expected);
     assert_eq!(texts[0], Text::Plain("hi\n".into()));
 }
+
+#[test]
+fn only_an_exit_status_that_is_heeded_proves_success() {
+    // Whether `b` runs only after `a` has succeeded, and whether the call's success shows `a`'s.
+    for (command, expected) in [
+        ("a && b", (true, true)),
+        ("cd src && sudo a >log 2>&1 && x && (y; b)", (true, true)),
+        ("bash -c 'x; a' && b", (true, true)),
+        ("set -e; a; b", (true, true)),
+        ("set -euo pipefail; a | x && b", (true, true)),
+        ("f() { a; }; f && b", (true, true)),
+        ("a && b; x", (true, false)),
+        ("a && b || x", (true, false)),
+        ("a || exit 0; b", (true, false)),
+        ("if a; then b; fi", (true, false)),
+        ("b && a", (false, true)),
+        ("a; b", (false, false)),
+        ("a || b", (false, false)),
+        ("a || x && b", (false, false)),
+        ("x || a && b", (false, false)),
+        ("a && x; b", (false, false)),
+        ("a | x && b", (false, false)),
+        ("! a && b", (false, false)),
+        ("a & b", (false, false)),
+        ("(a &) && b", (false, false)),
+        ("echo $(a) && b", (false, false)),
+        ("set -e; a && x; b", (false, false)),
+        ("a || { b; exit 1; }", (false, false)),
+        ("if a; then x; else b; fi", (false, false)),
+        ("if x; then a; fi && b", (false, false)),
+        ("trap a EXIT && b", (false, false)),
+    ] {
+        let Actions { list, successes, .. } = derive(command);
+        let [a, b] = ["a", "b"].map(|name| {
+            let is_it = |action: &Action| matches!(action, Action::Run(run) if run.program == name);
+            list.iter().position(is_it).unwrap() as u32
+        });
+        let proves = |action| successes.before(action).contains(&a);
+        assert_eq!((proves(Some(b)), proves(None)), expected, "{command}");
+    }
+}

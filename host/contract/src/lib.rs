@@ -11,6 +11,7 @@ mod bindings {
 pub use bindings::Policy;
 pub use bindings::hookcage::policy::commands::Outcome;
 pub use bindings::hookcage::policy::facts::{KubeContext, Load, Space, Time};
+pub use bindings::hookcage::policy::setup::{ActionKind, Concern, Needs, Reliance};
 pub use bindings::hookcage::policy::transcript::{Message, Role};
 pub use bindings::hookcage::policy::types::{
     Action, Delete, Event, EventKind, Extent, FileKind, Finding, Input, McpCall, Origin, Path,

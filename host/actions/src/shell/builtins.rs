@@ -121,6 +121,11 @@ impl Shell<'_> {
             if sets('e', "errexit") {
                 self.scope.stops_on_error = word.starts_with('-');
             }
+            if word.ends_with('o')
+                && args.get(index + 1).is_some_and(|next| next.text() == "pipefail")
+            {
+                self.scope.fails_pipes = word.starts_with('-');
+            }
         }
     }
 

@@ -51,6 +51,8 @@ pub struct Scope {
     pub refuses_unset: bool,
     /// `set -e`: a `cd` that fails ends the shell.
     pub stops_on_error: bool,
+    /// `set -o pipefail`: a pipeline succeeds only if all of it does.
+    pub fails_pipes: bool,
     /// Whether `exit`, `return`, `break` or `continue` has been reached.
     pub has_left: bool,
     /// Where commands run, unless they run here.
@@ -70,6 +72,7 @@ impl Scope {
             pushed_directories: Rc::default(),
             refuses_unset: false,
             stops_on_error: false,
+            fails_pipes: false,
             has_left: false,
             place: None,
             arguments: Rc::default(),
@@ -88,7 +91,7 @@ impl Scope {
     pub fn enter_child(&mut self, arguments: &[Word]) {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
         self.arguments = arguments.into();
-        (self.refuses_unset, self.stops_on_error) = (false, false);
+        (self.refuses_unset, self.stops_on_error, self.fails_pipes) = (false, false, false);
     }
 
     /// Whether the commands that follow would do the same in both.

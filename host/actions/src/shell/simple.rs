@@ -6,7 +6,11 @@ use brush_parser::ast::{
 use hookcage_contract::{self as contract, Action, Input, Run, Unresolved};
 
 use super::{Kind, Result, Shell, Stream, Word};
+use crate::options::listed;
 use crate::programs;
+
+/// Programs that can succeed though a command that they are given fails, or has not run yet.
+const HEEDLESS: &str = "trap alias find watch tmux screen setsid at batch crontab script";
 
 /// Builtins whose arguments are assignments.
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
@@ -171,7 +175,12 @@ impl Shell<'_> {
         self.charge(1 + words.clone().count(), words.map(|word| word.text.len()).sum())?;
         let index = self.actions.list.len();
         self.actions.list.push(Action::Run(run));
+        self.actions.successes.latest.clear();
         let output = self.nested(|shell| body(shell, &name));
+        if listed(HEEDLESS, &name) {
+            self.actions.successes.latest.clear();
+        }
+        self.actions.successes.latest.push(index as u32);
         self.actions.attribute(index + 1, index as u32);
         Ok(Stream { source: Input::Pipe(index as u32), ..output? })
     }

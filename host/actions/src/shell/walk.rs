@@ -12,6 +12,7 @@ use super::scope::Scope;
 use super::{Call, Result, Shell, Stream, Word};
 use crate::Text;
 use crate::options::listed;
+use crate::success::Open;
 
 /// A `while` loop over more lines than this is followed once, on unknown input.
 const MAX_LINES: usize = 256;
@@ -29,13 +30,27 @@ impl Shell<'_> {
         items: impl IntoIterator<Item = &'l CompoundListItem>,
         stdin: &Stream,
     ) -> Result<Stream> {
-        let mut output = Stream::SILENT;
+        // The programs whose failure ends the shell with its status, and with one of its own.
+        let (mut output, mut fatal, mut ensured) = (Stream::SILENT, Open::new(), Open::new());
         for CompoundListItem(chain, separator) in items {
             output.extend(self.in_each_state(|shell| match separator {
-                SeparatorOperator::Sequence => shell.chain(chain, stdin),
-                SeparatorOperator::Async => shell.fork(|shell| shell.chain(chain, stdin)),
+                SeparatorOperator::Sequence => shell.chain(chain, stdin, &mut ensured),
+                SeparatorOperator::Async => {
+                    shell.fork(|shell| shell.chain(chain, stdin, &mut Open::new()))
+                }
             })?);
+            if matches!(separator, SeparatorOperator::Async) {
+                self.actions.successes.latest.clear();
+            } else if self.scope.stops_on_error && chain.additional.is_empty() {
+                fatal.extend(self.actions.open_guard());
+            }
         }
+        self.actions.close_guard(ensured);
+        let fatal = self.actions.close_guard(fatal);
+        let latest = &mut self.actions.successes.latest;
+        latest.extend(fatal);
+        latest.sort_unstable();
+        latest.dedup();
         Ok(output)
     }
 
@@ -46,11 +61,13 @@ impl Shell<'_> {
         output
     }
 
-    fn chain(&mut self, chain: &AndOrList, stdin: &Stream) -> Result<Stream> {
+    /// The programs before an `|| exit` are added to `ensured`.
+    fn chain(&mut self, chain: &AndOrList, stdin: &Stream, ensured: &mut Open) -> Result<Stream> {
         // The states in which a failure has skipped the links since the last `||`.
         let mut failed = Vec::new();
         let mut before = self.scope.directory.clone();
         let mut output = self.link(&chain.first, stdin, &mut failed)?;
+        let mut guard = self.actions.open_guard();
         for link in &chain.additional {
             let (states, directory) = (self.states(), self.scope.directory.clone());
             match link {
@@ -58,6 +75,7 @@ impl Shell<'_> {
                     let next = self.guarded_by(&output, true, |shell| {
                         shell.link(pipeline, stdin, &mut failed)
                     })?;
+                    guard.extend(self.actions.open_guard());
                     // Any other failure is too rare to ask about a variable that it leaves unset.
                     if output.tested.is_some() || self.scope.overwrites(&states[0]) {
                         failed.extend(states);
@@ -65,6 +83,7 @@ impl Shell<'_> {
                     output.extend(next);
                 }
                 AndOr::Or(pipeline) => {
+                    let tried = self.actions.close_guard(std::mem::take(&mut guard));
                     let has_moved = directory.path != before.path;
                     let cannot_fail = has_moved && self.is_in_a_folder();
                     self.scope.directory = before;
@@ -72,6 +91,10 @@ impl Shell<'_> {
                     let next = self.guarded_by(&output, false, |shell| {
                         shell.link(pipeline, stdin, &mut failed)
                     })?;
+                    if self.scope.has_left {
+                        self.actions.successes.latest = tried;
+                        ensured.extend(self.actions.open_guard());
+                    }
                     output.flow.join(next.flow);
                     self.resume(if cannot_fail {
                         states
@@ -84,6 +107,7 @@ impl Shell<'_> {
             // From here on the exit status is no longer one test's alone.
             output.tested = None;
         }
+        self.actions.successes.latest = self.actions.close_guard(guard);
         if !failed.is_empty() {
             self.resume([self.states(), failed].concat());
         }
@@ -100,6 +124,9 @@ impl Shell<'_> {
         self.in_each_state(|shell| {
             let directory = shell.scope.directory.clone();
             let output = shell.pipeline(pipeline, stdin)?;
+            if pipeline.bang {
+                shell.actions.successes.latest.clear();
+            }
             if shell.scope.directory.path != directory.path
                 && !shell.scope.stops_on_error
                 && shell.is_in_nothing()
@@ -140,19 +167,24 @@ impl Shell<'_> {
             }
             return Ok(output);
         }
-        let mut stream = stdin.clone();
+        let (mut stream, mut all) = (stdin.clone(), Vec::new());
         for (index, command) in pipeline.seq.iter().enumerate() {
             if let Some(text) = stream.text.as_ref().filter(|text| index > 0 && !text.is_empty()) {
                 self.charge(0, text.len())?;
                 stream.source = Input::Text(self.actions.keep(Text::Plain(text.text())));
             }
             stream = self.fork(|shell| shell.command(command, &stream))?;
+            all.extend(&self.actions.successes.latest);
+        }
+        if self.scope.fails_pipes {
+            self.actions.successes.latest = all;
         }
         Ok(stream)
     }
 
     fn command(&mut self, command: &Command, stdin: &Stream) -> Result<Stream> {
         self.charge(1, 0)?;
+        self.actions.successes.latest.clear();
         let followed = match command {
             Command::Simple(simple) => self.simple(simple, stdin),
             Command::Compound(compound, redirects) => {
@@ -171,6 +203,17 @@ impl Shell<'_> {
                 Ok(Stream::SILENT)
             }
         };
+        let passes_status_on = matches!(
+            command,
+            Command::Simple(_)
+                | Command::Compound(
+                    CompoundCommand::BraceGroup(_) | CompoundCommand::Subshell(_),
+                    _
+                )
+        );
+        if !passes_status_on {
+            self.actions.successes.latest.clear();
+        }
         self.recover(followed)
     }
 
@@ -268,9 +311,11 @@ impl Shell<'_> {
     fn if_clause(&mut self, clause: &IfClauseCommand, stdin: &Stream) -> Result<Stream> {
         let (mut output, mut ends) = (Stream::UNKNOWN, Vec::new());
         let condition = self.list(&clause.condition, stdin)?;
+        let guard = self.actions.open_guard();
         output.or(self.guarded_by(&condition, true, |shell| {
             shell.branch(&mut ends, |shell| shell.list(&clause.then, stdin))
         })?);
+        self.actions.close_guard(guard);
         for arm in clause.elses.iter().flatten() {
             output.or(self.guarded_by(&condition, false, |shell| match &arm.condition {
                 Some(condition) => {

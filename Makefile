@@ -6,7 +6,8 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
-POLICIES := destructive git infra paths remote-code secrets self-protect
+POLICIES := destructive git infra paths remote-code secrets self-protect \
+	content context format gates hookify notify rules script stack
 TEST_GUESTS := able probe reader wasi-probe frozen-migrations
 
 WASM := wasm32-unknown-unknown

@@ -221,3 +221,9 @@ macro_rules! subjects {
 }
 
 subjects!(Run, Read, Write, Delete, Permissions, Query, Unknown);
+
+impl Subject for u32 {
+    fn index(&self) -> u32 {
+        *self
+    }
+}

@@ -36,7 +36,7 @@ fn applied(write: &Write, before: impl FnOnce() -> Option<String>) -> Option<Str
     let new = || write.new_text().map(|text| tidy(&text));
     match write.mode() {
         WriteMode::Truncate => Some(String::new()),
-        WriteMode::Replace => new().or_else(|| write.source().filter(File::exists)?.text()),
+        WriteMode::Replace => new().or_else(|| copied(write)),
         WriteMode::Append => new().and_then(|new| Some(before()? + &new)),
         WriteMode::Edit => {
             let (old, new, text) = (tidy(&write.old_text()?), new()?, before()?);
@@ -49,8 +49,16 @@ fn applied(write: &Write, before: impl FnOnce() -> Option<String>) -> Option<Str
     }
 }
 
+/// The text of a copy's source, unless the call writes that too.
+fn copied(write: &Write) -> Option<String> {
+    let source = write.source().filter(File::exists)?;
+    let is_settled = source.event.writes().all(|other| other.resolved() != source.resolved());
+    is_settled.then(|| source.text())?
+}
+
 fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into() }
 }
 
 #[cfg(test)]

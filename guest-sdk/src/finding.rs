@@ -29,3 +29,20 @@ impl Finding {
         Self { action: Some(action.index()), ..self }
     }
 }
+
+/// A program's output or the like for a reason: trimmed, and if it has more than `most`
+/// characters, without its middle.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let text = text.trim();
+    let head = text.char_indices().nth(most / 2).map(|(at, _)| at);
+    let tail = text.char_indices().nth_back(most / 2).map(|(at, _)| at);
+    // A word that is cut in two could be a secret that is no longer known for one.
+    let is_in_word = |c: char| c.is_ascii_graphic();
+    match head.zip(tail).filter(|(head, tail)| head < tail) {
+        Some((head, tail)) => {
+            let (head, tail) = (&text[..head], &text[tail..]);
+            format!("{}…{}", head.trim_end_matches(is_in_word), tail.trim_start_matches(is_in_word))
+        }
+        None => text.into(),
+    }
+}

@@ -45,8 +45,10 @@ pub use __private::bindings::hookcage::policy::types::{
 pub use action::{Action, Delete, Permissions, Query, Read, Subject, Unknown, Write};
 pub use event::Event;
 pub use file::File;
+pub use finding::excerpt;
 pub use git::Git;
 pub use hookcage_credentials::files::Secrecy;
+pub use hookcage_credentials::redacted;
 pub use hookcage_matching::{Glob, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.
 ///

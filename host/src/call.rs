@@ -35,7 +35,21 @@ pub struct Call {
     pub transcript: Option<Transcript>,
     /// At a stop, whether a hook has already kept the agent working in this turn.
     pub was_held: bool,
+    /// Whether the tool goes on in the background, or was cut short.
+    pub is_unfinished: bool,
     pub rewrite: Rewrite,
+    pub marks: Marks,
+}
+
+/// What only the audit log needs, in the agent's own words.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    pub event: Option<String>,
+    /// It is the same before and after a tool.
+    pub call_id: Option<String>,
+    pub subagent_id: Option<String>,
+    /// Why the event came about, such as how a session started.
+    pub detail: Option<String>,
 }
 
 impl Call {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::commands::{
-    add, build, check, hook, init, inspect, list, new, publish, remove, sign, signers, sync, test,
-    trust, uninstall, untrust, update, verify,
+    add, build, check, hook, init, inspect, list, log, new, publish, remove, sign, signers, sync,
+    test, trust, uninstall, untrust, update, verify,
 };
 use crate::home::Home;
 use crate::{named, sandbox, terminal};
@@ -22,6 +22,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Check(check::Args),
     Hook(hook::Args),
+    Log(log::Args),
     Add(add::Args),
     Remove(remove::Args),
     Update(update::Args),
@@ -77,6 +78,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Hook(args) => hook::run(args),
         Command::Init(args) => init::run(args, &home()?),
         Command::Uninstall(args) => uninstall::run(args, &home()?),
+        Command::Log(args) => log::run(args, &home()?),
         Command::Add(args) => add::run(args, &home()?),
         Command::Remove(args) => remove::run(args, &home()?),
         Command::List(args) => list::run(args, &home()?),

@@ -5,15 +5,19 @@
 
 #![expect(unsafe_code, reason = "signal handling")]
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
+use std::path::Path;
 use std::sync::atomic::{AtomicPtr, Ordering};
+use std::time::Duration;
 use std::{mem, panic, ptr};
 
 use rustix::fd::BorrowedFd;
+use rustix::fs::Mode;
 use rustix::io::Errno;
 use rustix::stdio;
 
 use crate::agent::Reply;
+use crate::audit;
 
 const BUG: &str =
     "This is a bug; please report it. The user can switch hookcage off with `hookcage uninstall`.";
@@ -26,6 +30,16 @@ struct Prepared {
 
 /// Null until [`prepare`] is called, and from then on a leaked box.
 static PREPARED: AtomicPtr<Prepared> = AtomicPtr::new(ptr::null_mut());
+
+/// The audit log's path, and its line for a failure. Null, or a leaked box.
+static LAST_LINE: AtomicPtr<(CString, String)> = AtomicPtr::new(ptr::null_mut());
+
+/// Sets the line that a failure adds to the audit log, if there is a log.
+pub fn prepare_line(log: &Path, line: String) {
+    if let Ok(path) = CString::new(log.as_os_str().as_encoded_bytes()) {
+        LAST_LINE.store(Box::into_raw(Box::new((path, line))), Ordering::Release);
+    }
+}
 
 /// Sets how the cause of a failure becomes a reply. Call it again once the event is better known.
 pub fn prepare(deadline: u32, encode: impl Fn(&str) -> Reply + Sync + 'static) {
@@ -44,7 +58,7 @@ pub fn prepare(deadline: u32, encode: impl Fn(&str) -> Reply + Sync + 'static) {
 pub fn arm(deadline: u32) {
     panic::set_hook(Box::new(|info| {
         if let Some(prepared) = prepared() {
-            send(&(prepared.encode)(&format!("it {}. {BUG}", info.to_string().replace('\n', " "))));
+            fail(&(prepared.encode)(&format!("it {}. {BUG}", info.to_string().replace('\n', " "))));
         }
     }));
     // wasmtime installs its own handlers later, and passes on the faults that are not a guest's.
@@ -59,14 +73,48 @@ pub fn arm(deadline: u32) {
             libc::sigaction(signal, &action, ptr::null_mut());
         }
     }
-    // SAFETY: it only sets a timer.
-    unsafe { libc::alarm(deadline) };
+    set_timer(Duration::from_secs(deadline.into()));
+}
+
+/// Does work that has a time limit of its own, `most`, and does not count it against the deadline.
+pub fn excusing<T>(most: Duration, work: impl FnOnce() -> T) -> T {
+    let left = set_timer(Duration::ZERO);
+    if !left.is_zero() {
+        set_timer(left + most);
+    }
+    let done = work();
+    set_timer(left);
+    done
+}
+
+/// Gives the time that was left. Zero stands for no timer.
+fn set_timer(time: Duration) -> Duration {
+    // SAFETY: all zeroes is a valid `itimerval`, and both pointers are to one.
+    let old = unsafe {
+        let (mut new, mut old): (libc::itimerval, libc::itimerval) = mem::zeroed();
+        (new.it_value.tv_sec, new.it_value.tv_usec) =
+            (time.as_secs() as _, time.subsec_micros() as _);
+        libc::setitimer(libc::ITIMER_REAL, &new, &mut old);
+        old.it_value
+    };
+    Duration::new(old.tv_sec as u64, old.tv_usec as u32 * 1000)
+}
+
+/// It is async-signal-safe.
+fn fail(reply: &Reply) -> ! {
+    // SAFETY: the pointer is null, or from a box that is never changed or freed.
+    if let Some((path, line)) = unsafe { LAST_LINE.load(Ordering::Acquire).as_ref() }
+        && let Ok(log) = rustix::fs::open(&**path, audit::APPEND, Mode::empty())
+    {
+        let _ = rustix::io::write(log, line.as_bytes());
+    }
+    send(reply)
 }
 
 /// Writes the reply and ends the process. It is async-signal-safe.
 pub fn send(reply: &Reply) -> ! {
-    // SAFETY: it only cancels the timer, whose reply would otherwise be mixed into this one.
-    unsafe { libc::alarm(0) };
+    // Its reply would otherwise be mixed into this one.
+    set_timer(Duration::ZERO);
     write_all(stdio::stdout(), &reply.stdout);
     write_all(stdio::stderr(), &reply.stderr);
     // SAFETY: nothing is buffered, and the system frees the rest.
@@ -80,7 +128,7 @@ fn prepared() -> Option<&'static Prepared> {
 
 extern "C" fn on_signal(signal: c_int) {
     if let Some(prepared) = prepared() {
-        send(if signal == libc::SIGALRM { &prepared.late } else { &prepared.crashed });
+        fail(if signal == libc::SIGALRM { &prepared.late } else { &prepared.crashed });
     }
 }
 

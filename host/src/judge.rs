@@ -3,18 +3,22 @@
 mod cage;
 mod describe;
 mod memory;
+mod supplied;
 mod tally;
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::mem;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 pub use describe::{Description, locate};
 use hookcage_contract::{Action, EventKind, Finding, Severity, Unknown, Unresolved};
+use hookcage_matching::Glob;
 use memory::Holds;
 use tally::Tally;
 
+use crate::audit;
 use crate::call::Call;
 use crate::home::Home;
 use crate::machine::Disk;
@@ -32,6 +36,17 @@ const WATCHED: [EventKind; 3] = [EventKind::PreTool, EventKind::Prompt, EventKin
 pub struct Judgement {
     pub verdict: Verdict,
     pub actions: Vec<Action>,
+    pub project: Option<String>,
+    /// The digest of each policy that ran, by its label.
+    pub ran: BTreeMap<String, String>,
+    pub log: audit::Settings,
+}
+
+impl From<Verdict> for Judgement {
+    fn from(verdict: Verdict) -> Self {
+        let (actions, project, ran, log) = Default::default();
+        Self { verdict, actions, project, ran, log }
+    }
 }
 
 /// The verdict so far, which stands if the host crashes or overruns in a project's scope.
@@ -58,6 +73,8 @@ struct Judge<'a> {
     sandbox: Sandbox,
     until: Instant,
     tally: Tally,
+    /// The projects that the system and the user leave out.
+    ignore: Vec<Glob>,
 }
 
 /// A call, and the scopes that judge it.
@@ -76,7 +93,8 @@ struct Subject {
 pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
     let tally = Tally::new(matches!(mode, Mode::Live(_)));
     let until = Instant::now() + TIME_IN_ALL;
-    let mut judge = Judge { home, mode, sandbox: Sandbox::default(), until, tally };
+    let mut judge =
+        Judge { home, mode, sandbox: Sandbox::default(), until, tally, ignore: Vec::new() };
     let (rewrite, holds) = (call.rewrite, Holds::new(&call));
 
     let mut subject = judge.hear_system_and_user(call)?;
@@ -87,25 +105,37 @@ pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
         subject = judge.hear_system_and_user(changed)?;
     }
     judge.settle(&subject, &holds);
-    if let Some(site) = subject.sites.iter().find(|site| site.tier == Tier::Project) {
-        judge.hear_project(site, &subject);
+    if let Some(root) = &subject.session.project {
+        judge.hear_project(&Site::project(home, root.as_ref()), &subject);
         judge.settle(&subject, &holds);
     }
     let described = LazyCell::get_mut(&mut subject.description);
     let actions = described.map(|call| mem::take(&mut call.event.actions)).unwrap_or_default();
-    Ok(Judgement { verdict: judge.tally.verdict, actions })
+    let Tally { verdict, digests: ran, log, .. } = judge.tally;
+    Ok(Judgement {
+        verdict,
+        actions,
+        project: subject.session.project,
+        ran,
+        log: log.unwrap_or_default(),
+    })
 }
 
 impl Judge<'_> {
     fn hear_system_and_user(&mut self, call: Call) -> Result<Subject> {
         let disk = Disk::default();
         let places = locate(self.home, &call, &disk, self.until);
+        let has_tool = call.tool.is_some();
         let subject = Subject {
             kind: call.kind,
             session: places.session.clone(),
             sites: Site::all(self.home, places.root()),
             description: LazyCell::new(Box::new(move || Description::new(call, places, &disk))),
         };
+        if has_tool {
+            // The audit log has its actions, whether or not a policy wants them.
+            LazyCell::force(&subject.description);
+        }
         if subject.kind == EventKind::PreTool {
             let actions = subject.description.event.actions.iter();
             self.tally.verdict.add(HOST, actions.filter_map(unparsed).collect());
@@ -122,10 +152,23 @@ impl Judge<'_> {
     }
 
     fn hear_project(&mut self, site: &Site, subject: &Subject) {
+        let has_scope = subject.sites.iter().any(|site| site.tier == Tier::Project);
+        let waiting = mem::take(&mut self.tally.waiting);
+        if !has_scope && waiting.is_empty() {
+            return;
+        }
         if let Mode::Live(checkpoint) = self.mode {
             checkpoint(Standing(self.tally.verdict.clone(), subject.kind));
         }
-        if let Err(error) = self.hear(site, subject)
+        let supplied = waiting.into_iter().try_for_each(|step| {
+            let caged = supplied::caged(step, site, &self.ignore, &subject.description)?;
+            caged
+                .into_iter()
+                .for_each(|(step, files)| self.tally.run(site, step, files, &subject.description));
+            Ok(())
+        });
+        let own = if has_scope { self.hear(site, subject) } else { Ok(()) };
+        if let Err(error) = supplied.and(own)
             && WATCHED.contains(&subject.kind)
         {
             self.tally.verdict.merge(cage::failure(subject.kind, &format!("{error:#}")));
@@ -134,6 +177,10 @@ impl Judge<'_> {
 
     fn hear(&mut self, site: &Site, subject: &Subject) -> Result<()> {
         let plan = Plan::load(site, &self.sandbox)?;
+        if site.tier != Tier::Project {
+            self.tally.log = self.tally.log.or(plan.general().log);
+            self.ignore.extend(plan.general().ignore.iter().cloned());
+        }
         if WATCHED.contains(&subject.kind) && !plan.off().is_empty() {
             let line =
                 |Off { name, why }: &Off| format!("This project's policy `{name}` is off: {why}.");

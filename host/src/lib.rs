@@ -4,6 +4,7 @@
 //! `docs/architecture.md` maps the modules and the direction in which they depend on each other.
 
 mod agent;
+mod audit;
 mod author;
 mod cache;
 mod call;
@@ -19,8 +20,10 @@ mod machine;
 mod named;
 mod output;
 mod plan;
+mod rule_files;
 mod sandbox;
 mod site;
+mod spelling;
 mod state;
 mod supply;
 mod terminal;

@@ -14,18 +14,19 @@ pub use process::{DETACHED_COMMAND, run_from_stdin};
 use process::{Job, Launch};
 use serde::{Deserialize, Serialize};
 
-use crate::home::Home;
+use crate::state::Session;
+use crate::{audit, failsafe};
 
 /// The most commands that one policy starts for one event.
 const MAX_RUNS: usize = 32;
 
-/// How long after an event's arrival its commands are stopped. It is under the hook's deadline.
-pub const TIME_IN_ALL: Duration = Duration::from_secs(20);
+/// How long after an event's arrival its commands are stopped. The hook's deadline waits for them.
+pub const TIME_IN_ALL: Duration = Duration::from_mins(10);
 
 /// A command that is ready to run, and the command that gives each of its secrets.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub struct Command {
-    definition: Definition,
+    pub definition: Definition,
     secrets: Vec<(String, Definition)>,
 }
 
@@ -55,11 +56,12 @@ pub struct Record {
 
 /// Where and when a command is asked for.
 pub struct Occasion<'a> {
-    pub home: &'a Home,
-    pub project: Option<&'a Path>,
+    pub session: &'a Session,
     pub is_trusted: &'a dyn Fn(&Path) -> bool,
     pub event: &'a str,
     pub until: Instant,
+    /// Where a detached command's failure is recorded.
+    pub log: &'a audit::Settings,
 }
 
 /// One policy's commands, during one event.
@@ -115,17 +117,18 @@ impl Runner {
             self.records.len() < MAX_RUNS,
             "a policy starts at most {MAX_RUNS} commands a call"
         );
+        let Session { home, project, .. } = occasion.session;
         let mut launch = |definition: &Definition, values: &Values| {
             let folder: PathBuf = if definition.anywhere {
-                occasion.home.as_str().into()
+                home.as_str().into()
             } else {
-                let root = occasion.project.context("it works in a project, and there is none")?;
-                let is_trusted = (occasion.is_trusted)(root);
+                let root = project.as_ref().context("it works in a project, and there is none")?;
+                let is_trusted = (occasion.is_trusted)(root.as_ref());
                 self.wanted_trust |= !is_trusted;
                 ensure!(is_trusted, "it works in the project, which needs `hookcage trust` first");
                 root.into()
             };
-            Launch::new(definition, values, folder, occasion.home)
+            Launch::new(definition, values, folder, occasion.session)
         };
         let job = Job {
             main: launch(definition, values)?,
@@ -135,6 +138,10 @@ impl Runner {
                 .collect::<Result<_>>()?,
             input: if definition.event_on_stdin { occasion.event.into() } else { String::new() },
         };
-        if definition.detach { job.detach() } else { job.run(Some(occasion.until)) }
+        if definition.detach {
+            return job.detach(name, occasion);
+        }
+        let left = occasion.until.saturating_duration_since(Instant::now());
+        failsafe::excusing(left, || job.run(Some(occasion.until)))
     }
 }

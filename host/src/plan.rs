@@ -12,15 +12,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use hookcage_contract::{Event, EventKind};
-use hookcage_manifest::Wants;
 use hookcage_matching::Glob;
-pub use route::wants;
+pub use route::Route;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 pub use workshop::Workshop;
 
+use crate::audit;
 use crate::cache::{Cache, Stamp};
 use crate::named::Command;
+use crate::rule_files::Pattern;
 use crate::sandbox::{Program, Sandbox};
 use crate::site::Site;
 use crate::supply::{Import, Trust};
@@ -30,6 +31,7 @@ use crate::tuning::Tuning;
 const FOR_PROJECT: &str = "project-";
 
 /// A policy that is to be run, or the reason why it cannot be.
+#[derive(Clone)]
 pub struct Step {
     pub name: String,
     pub setup: Setup,
@@ -40,11 +42,12 @@ pub struct Step {
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub struct Setup {
     /// Its module's digest.
-    sha256: String,
+    pub sha256: String,
     /// A JSON object.
     pub settings: String,
     /// The files that it may read.
     pub readable: Vec<Glob>,
+    pub rule_files: Vec<Pattern>,
     pub commands: BTreeMap<String, Command>,
     /// Whether it may change a tool's output.
     pub rewrites: bool,
@@ -57,6 +60,14 @@ pub struct Setup {
 pub struct Off {
     pub name: String,
     pub why: String,
+}
+
+/// What a call needs of a config besides its policies.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct General {
+    pub log: Option<audit::Settings>,
+    /// The projects that are left out.
+    pub ignore: Vec<Glob>,
 }
 
 /// Files, each as it was before it was read.
@@ -80,13 +91,14 @@ struct Stored {
     sources: Sources,
     entries: Vec<Entry>,
     off: Vec<Off>,
+    general: General,
 }
 
 #[derive(Deserialize, Serialize)]
 struct Entry {
     name: String,
     setup: Setup,
-    wants: Wants,
+    route: Route,
     imports: Vec<Import>,
     /// The name of its compiled code in the cache.
     code: String,
@@ -99,8 +111,9 @@ struct Entry {
 #[derive(Default)]
 pub struct Built {
     /// `None` concerns every call.
-    pub steps: Vec<(Option<Wants>, Step)>,
+    pub steps: Vec<(Option<Route>, Step)>,
     pub off: Vec<Off>,
+    pub general: General,
     /// Whether it is of a project that the user or the system ignores.
     pub is_ignored: bool,
 }
@@ -136,11 +149,19 @@ impl Plan {
         }
     }
 
+    pub fn general(&self) -> &General {
+        match &self.0 {
+            State::Cached(_, Stored { general, .. }) | State::Built(Built { general, .. }) => {
+                general
+            }
+        }
+    }
+
     /// Whether any policy might want an event of this kind.
     pub fn concerns(&self, kind: EventKind) -> bool {
         match &self.0 {
             State::Cached(_, stored) => {
-                stored.entries.iter().any(|entry| route::listens(&entry.wants, kind))
+                stored.entries.iter().any(|entry| entry.route.listens(kind))
             }
             State::Built(_) => true,
         }
@@ -150,9 +171,9 @@ impl Plan {
     pub fn steps(self, site: &Site, sandbox: &Sandbox, event: &Event) -> Result<Vec<Step>> {
         match self.0 {
             State::Built(Built { steps, .. }) => {
-                let wanted = steps.into_iter().filter(|(wants, _)| {
-                    wants.as_ref().is_none_or(|wants| route::wants(wants, event))
-                });
+                let wanted = steps
+                    .into_iter()
+                    .filter(|(route, _)| route.as_ref().is_none_or(|route| route.wants(event)));
                 Ok(wanted.map(|(_, step)| step).collect())
             }
             State::Cached(cache, Stored { entries, .. }) => {
@@ -160,7 +181,7 @@ impl Plan {
                     let code = cache.get(&code).filter(|_| stored.are_unchanged())?;
                     Some(Step { name, setup, program: Ok(sandbox.map(&code, imports).ok()?) })
                 };
-                let wanted = entries.into_iter().filter(|entry| route::wants(&entry.wants, event));
+                let wanted = entries.into_iter().filter(|entry| entry.route.wants(event));
                 match wanted.map(load).collect() {
                     Some(steps) => Ok(steps),
                     None => Self::build(site, sandbox)?.steps(site, sandbox, event),

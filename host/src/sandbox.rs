@@ -8,6 +8,7 @@ mod limits;
 mod log;
 mod payload;
 mod session;
+mod setup;
 mod wasi;
 
 use std::cell::OnceCell;
@@ -19,7 +20,7 @@ pub use compile::{
 };
 pub use effects::{Effect, What};
 pub use files::Readable;
-use hookcage_contract::{Event, Finding, Policy};
+use hookcage_contract::{Event, Finding, Needs, Policy};
 use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
@@ -28,8 +29,9 @@ use wasmtime::{Config, Engine, Store};
 
 use crate::cache::Sealed;
 use crate::named::Runner;
-use crate::state;
+use crate::rule_files::RuleFile;
 use crate::supply::Import;
+use crate::{audit, state};
 
 /// What one run of a policy can reach, and what it has left there.
 #[derive(Default)]
@@ -37,6 +39,8 @@ pub struct Access {
     pub readable: Readable,
     pub state: state::Store,
     pub commands: Runner,
+    pub rule_files: Vec<RuleFile>,
+    pub log: audit::Settings,
     /// What is left of its scope's fuel, if that is limited.
     pub most_fuel: Option<u64>,
 }
@@ -50,6 +54,7 @@ struct Guest {
     /// The bytes of the effects that go into the reply.
     said: usize,
     lines: Vec<String>,
+    needs: Option<Needs>,
     /// Made on the first WASI call.
     wasi: Option<Box<wasi::Context>>,
 }
@@ -99,6 +104,7 @@ impl Sandbox {
 }
 
 /// A policy that is ready to run.
+#[derive(Clone)]
 pub struct Program {
     component: Component,
     imports: Vec<Import>,
@@ -125,10 +131,12 @@ impl Program {
         &self,
         settings: &str,
         most_fuel: Option<u64>,
-    ) -> Run<Result<(), String>> {
+    ) -> Run<Result<Option<Needs>, String>> {
         let access = Access { most_fuel, ..Access::default() };
         self.run(settings.len(), &Arc::default(), access, |policy, store| {
-            policy.hookcage_policy_guard().call_check_settings(store, settings)
+            let answer =
+                policy.hookcage_policy_guard().call_check_settings(&mut *store, settings)?;
+            Ok(answer.map(|()| store.data_mut().needs.take()))
         })
     }
 
@@ -170,6 +178,7 @@ impl Program {
             effects: Vec::new(),
             said: 0,
             lines: Vec::new(),
+            needs: None,
             wasi: None,
         };
         let mut store = Store::new(engine, guest);
@@ -197,6 +206,8 @@ fn link(import: Import, linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     match import {
         Import::Payload => payload::link(linker),
         Import::Log => log::link(linker),
+        Import::Setup => setup::link(linker),
+        Import::RuleFiles => setup::link_rule_files(linker),
         Import::Facts => facts::link(linker),
         Import::Files => files::link(linker),
         Import::Rewrite => effects::link_rewrite(linker),

@@ -76,6 +76,11 @@ impl Store {
         Ok(())
     }
 
+    /// Lets other calls have their turn during a long wait, unless it has changes.
+    pub fn stand_aside(&mut self) {
+        self.opened.take_if(|opened| opened.turn.is_some() && opened.values == opened.found);
+    }
+
     /// How many keys it has, if it has been used.
     pub fn count(&self) -> usize {
         self.opened.as_ref().map_or(0, |opened| opened.values.len())

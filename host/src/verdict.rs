@@ -50,6 +50,8 @@ pub struct Verdict {
     pub holds: Vec<String>,
     /// The reasons to skip the user's prompt. See [`approval`](Self::approval).
     pub approvals: Vec<String>,
+    /// The `policy/rule` of all that was done other than to object.
+    pub deeds: BTreeSet<String>,
 }
 
 impl Verdict {
@@ -68,7 +70,7 @@ impl Verdict {
                 Severity::Deny => Decision::Deny,
             };
             if seen.insert((rule.clone(), severity, reason.clone())) {
-                let reason = terminal::one_line(&hookcage_credentials::redacted(&reason));
+                let reason = indented(&hookcage_credentials::redacted(&reason));
                 self.objections.push(Objection {
                     id: format!("{policy}/{rule}"),
                     severity,
@@ -80,7 +82,7 @@ impl Verdict {
 
     /// A failure denies before a tool runs. On other events it only tells the user.
     pub fn failure(kind: EventKind, message: &str) -> Self {
-        let reason = terminal::lines(message).replace('\n', "\n  ");
+        let reason = indented(message);
         if kind == EventKind::PreTool {
             let id = format!("{HOST}/failure");
             Self {
@@ -101,6 +103,7 @@ impl Verdict {
         self.context.extend(other.context);
         self.holds.extend(other.holds);
         self.approvals.extend(other.approvals);
+        self.deeds.extend(other.deeds);
     }
 
     /// Why the call needs no prompt, if a policy says so and none asks or denies.
@@ -143,6 +146,11 @@ impl Verdict {
         }
         lines.join("\n")
     }
+}
+
+/// No line of a reason can pass for another finding.
+fn indented(reason: &str) -> String {
+    terminal::lines(reason).replace('\n', "\n  ")
 }
 
 #[cfg(test)]

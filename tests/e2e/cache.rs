@@ -83,7 +83,7 @@ fn without_a_folder_to_write_to_it_compiles_in_memory() {
     let lab = Lab::new();
     lab.write("~/.local", "a file in the way");
     lab.bash("rm -rf ~").denies("destructive/home");
-    lab.bash("rm -rf build").is_silent();
+    lab.bash("rm -rf build").only_tells("cannot write the audit log");
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn a_command_that_cannot_work_is_refused_when_its_policy_is_added() {
         ("", "add `[commands.job]`"),
         ("[commands.job]\nrun = []", "line 2: the command `job`: `run` needs a program"),
         ("[commands.job]\nrun = ['nowhere']", "there is no program `nowhere`"),
-        ("[commands.job]\nrun = ['true']\ntimeout = 21", "from 1 to 20 seconds"),
+        ("[commands.job]\nrun = ['true']\ntimeout = 601", "from 1 to 600 seconds"),
         (
             "[commands.job]\nrun = ['awk', '{print $1}']\nplaceholders = ['print $1']",
             "not a valid name",

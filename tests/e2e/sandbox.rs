@@ -182,7 +182,7 @@ fn a_policy_can_fetch_the_event_and_its_texts() {
     lab.probe("texts");
     let edit = json!({"file_path": "a", "old_string": "\"old\"", "new_string": "néw"});
     lab.hook(&[], tool_event("Edit", edit)).denies(": \"old\"|néw [");
-    lab.bash("x=1; cat > a <<E\nline $x\nE").denies(r": line 1\n [");
+    lab.bash("x=1; cat > a <<E\nline $x\n2\nE").denies(": line 1\n  2 [");
     lab.hook(&[], r#"{"hook_event_name":"UserPromptSubmit","prompt":"hi"}"#)
         .exits(2)
         .says(": hi [");
@@ -194,6 +194,6 @@ fn a_reason_cannot_steer_the_terminal_or_forge_a_line() {
     lab.probe("escapes");
     assert_eq!(
         lab.bash("ls").stderr,
-        "Blocked: a\\u{1b}[2Jb\\nBlocked: c\\u{202e}d [probe/seen]\n"
+        "Blocked: a\\u{1b}[2Jb\n  Blocked: c\\u{202e}d [probe/seen]\n"
     );
 }

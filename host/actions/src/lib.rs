@@ -17,6 +17,7 @@ use hookcage_contract::{
     WriteMode,
 };
 pub use machine::{Entry, LastLink, Machine, Surroundings, resolve};
+pub use shell::PROJECT_VARIABLE;
 pub use success::Successes;
 
 /// What a tool is asked to do, in no agent's dialect.

@@ -26,6 +26,7 @@ use brush_parser::ParserOptions;
 pub(crate) use flow::Flow;
 use hookcage_contract::Unresolved;
 use lift::Part;
+pub use scope::PROJECT_VARIABLE;
 pub(crate) use scope::Place;
 use scope::Scope;
 pub(crate) use stream::Stream;

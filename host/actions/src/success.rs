@@ -15,6 +15,11 @@ pub struct Successes {
 pub(crate) type Open = Vec<(u32, usize)>;
 
 impl Successes {
+    /// How much there is to search.
+    pub fn count(&self) -> usize {
+        self.guards.len() + self.latest.len()
+    }
+
     /// The programs that have succeeded if an action happens or, with none, if the call has.
     pub fn before(&self, action: Option<u32>) -> Vec<u32> {
         let Some(action) = action else { return self.latest.clone() };

@@ -14,14 +14,15 @@ use super::cases::{Case, Expected, Line};
 use super::keys;
 use crate::agent::claude;
 use crate::call::Call;
+use crate::files;
 use crate::home::Home;
 use crate::judge::{Description, locate};
 use crate::machine::Disk;
 use crate::named::{Record, Runner};
+use crate::plan::Route;
 use crate::sandbox::{self, Access, Answer, Program, Readable, Run, Sandbox, What};
 use crate::state::Store;
-use crate::supply::{Module, Signature, globs_in, hint};
-use crate::{files, plan};
+use crate::supply::{Module, Signature, globs_in, hint, rule_files_in};
 
 /// How one case went.
 #[derive(Default, Serialize)]
@@ -120,14 +121,20 @@ impl Trial {
         if case.expected != Expected::Pass {
             self.check_declared(&case.rule).context("expected `VERDICT RULE CALL`")?;
         }
-        (self.program.check_settings(&self.settings, None).result?).map_err(|cause| {
+        let needs = (self.program.check_settings(&self.settings, None).result?).map_err(|cause| {
             anyhow!(
                 "the policy refuses its settings: {}. Give them in a `settings {{ … }}` line above",
                 hint::with_nearest(&cause)
             )
         })?;
         let call = self.describe(case)?;
-        if !plan::wants(&self.manifest.wants, &call.event) {
+        let patterns = rule_files_in(&self.manifest.capabilities);
+        let rule_files = Vec::from_iter(patterns.iter().flat_map(|pattern| {
+            [self.home.as_str().as_ref(), &*self.project]
+                .map(|base| pattern.read(base, |_| true))
+                .concat()
+        }));
+        if !Route::new(self.manifest.wants.clone(), needs.as_ref())?.wants(&call.event) {
             let names_rule = |id| case.call.starts_with(&format!("{id} "));
             ensure!(
                 case.expected != Expected::Pass || !self.manifest.rule_ids().any(names_rule),
@@ -142,7 +149,8 @@ impl Trial {
             },
             state: Store::new(self.manifest.name.clone(), true),
             commands: Runner { records: self.commands.clone(), ..Runner::default() },
-            most_fuel: None,
+            rule_files,
+            ..Access::default()
         };
         let Run { result, fuel, lines, access } =
             self.program.evaluate(&self.settings, access, &call.event, &call.payload);

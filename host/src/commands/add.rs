@@ -5,13 +5,15 @@ use ssh_key::PublicKey;
 use toml_edit::Value;
 
 use super::consent::{Consent, News, grants, new_grants};
+use super::init::neighbours;
 use super::summary::{Summary, Vouched};
 use super::target::Target;
+use crate::agent::claude;
 use crate::home::Home;
-use crate::plan::{Built, Off, Workshop};
+use crate::plan::{Built, Off, Route, Step, Workshop};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
-use crate::supply::{Candidate, Scope, Source, standard};
+use crate::supply::{Candidate, Scope, Source, presets, standard};
 use crate::terminal;
 
 /// Install a signed policy and pin it, or replace it with a new build
@@ -43,7 +45,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
 
 fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
     let Args { consent, .. } = args;
-    let scope = Scope::read(site)?;
+    let mut scope = Scope::read(site)?;
     let candidate = source.candidate(consent.key()?.as_ref().map(PublicKey::key_data))?;
     let (source, manifest) = (source.spelt(site)?, &candidate.module.manifest);
     let name = args.name.as_ref().unwrap_or(&manifest.name);
@@ -67,7 +69,13 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
         is_standard: candidate.signature.is_none(),
         always_ask: true,
     };
-    consent.obtain(&scope, &format!("add {name}"), news)?;
+    let set_up = |scope: &mut Scope| {
+        let is_new = !scope.config.policies.contains_key(name);
+        scope.config.set(name, &source, grants(scope, &candidate), &args.set)?;
+        presets::provide(&mut scope.config, name, &manifest.capabilities, is_new)
+    };
+    set_up(&mut scope)?.iter().try_for_each(terminal::say)?;
+    consent.obtain(&scope, "add", name, news)?;
 
     // The user may have taken a while to answer, so read the files again, now under the lock.
     let sandbox = Sandbox::default();
@@ -75,7 +83,7 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
     let mut scope = Scope::read(site)?;
     check_replaces(&scope, name, &source, &candidate)?;
     let done = if scope.config.policies.contains_key(name) { "Replaced" } else { "Added" };
-    scope.config.set(name, &source, grants(&scope, &candidate), &args.set)?;
+    set_up(&mut scope)?;
     scope.check_count()?;
     let built = terminal::working(&format!("Compiling {name}"), |_| {
         workshop.try_out(&scope, name, &candidate.module)?;
@@ -84,6 +92,9 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
         workshop.build()
     })?;
     terminal::say(format!("{done} {name}. {}", standing(&built, name)))?;
+    if source == claude::HOOKIFY {
+        neighbours(&site.home).hookify_advice().iter().try_for_each(terminal::say)?;
+    }
     if site.tier == Tier::Project {
         terminal::say(format!("Commit {} to share it.", site.folder.display()))?;
     }
@@ -92,9 +103,17 @@ fn install(args: &Args, source: &Source, site: &Site) -> Result<()> {
 
 /// Whether a policy that has just been installed runs, as a sentence.
 pub(super) fn standing(built: &Built, name: &str) -> String {
+    let is_idle = |(route, step): &(Option<Route>, Step)| {
+        step.name == name && route.as_ref().is_some_and(Route::is_idle)
+    };
     match built.off.iter().find(|off| off.name == name) {
         Some(Off { why, .. }) => format!("It is off: {why}."),
         None if built.is_ignored => "It is off, since this project is ignored.".into(),
+        None if built.steps.iter().any(is_idle) => {
+            format!(
+                "It has nothing to do until you give it settings, under [policies.{name}.settings]."
+            )
+        }
         None => "It is on from the next call.".into(),
     }
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use hookcage_contract::{self as contract, Action, Extent, Unresolved};
 use serde_json::json;
 
 use crate::agent::claude;
 use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, judge};
+use crate::spelling::describe;
 use crate::verdict::{Decision, Verdict};
 use crate::{files, terminal};
 
@@ -58,11 +58,8 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }
     };
     let (moment, call) = claude::decode(event, None).context("bad event")?;
-    let Judgement { verdict, actions } =
-        judge(home, call, Mode::Dry).unwrap_or_else(|error| Judgement {
-            verdict: Verdict::host_failure(moment.kind, format!("{error:#}.")),
-            actions: Vec::new(),
-        });
+    let Judgement { verdict, actions, .. } = judge(home, call, Mode::Dry)
+        .unwrap_or_else(|error| Verdict::host_failure(moment.kind, format!("{error:#}.")).into());
 
     let decision = verdict.decision();
     let actions: Vec<_> = actions.iter().map(describe).collect();
@@ -110,59 +107,4 @@ fn read_event(path: &Path) -> Result<Vec<u8>> {
     } else {
         files::read_at_most(File::open(path)?, MAX_EVENT)
     }
-}
-
-/// An action's kind and its target, in words.
-fn describe(action: &Action) -> [String; 2] {
-    let place = |contract::Path { written, resolved, .. }: &contract::Path| {
-        if written == resolved { written.clone() } else { format!("{written} -> {resolved}") }
-    };
-    let (kind, target) = match action {
-        Action::Run(run) => (
-            "run",
-            run.to_string()
-                + &run.host.as_ref().map(|host| format!(" (on {host})")).unwrap_or_default(),
-        ),
-        Action::Read(read) => {
-            let fate = if read.sent {
-                " (sent to the network)"
-            } else if read.shown {
-                " (shown)"
-            } else {
-                ""
-            };
-            ("read", place(&read.path) + fate)
-        }
-        Action::Permissions(change) => (
-            "permissions",
-            place(&change.path) + if change.recursive { " (and all below it)" } else { "" },
-        ),
-        Action::Query(text) => ("query", text.clone()),
-        Action::Write(write) => ("write", place(&write.path)),
-        Action::Delete(delete) => {
-            let extent = match delete.extent {
-                _ if delete.moved => " (moved away)",
-                Extent::Entry => "",
-                Extent::Tree => " (and all below it)",
-                Extent::Contents => " (all below it)",
-            };
-            ("delete", place(&delete.path) + extent)
-        }
-        Action::Fetch(url) => ("fetch", url.clone()),
-        Action::Mcp(call) => ("mcp", format!("{} {}", call.server, call.tool)),
-        Action::Unknown(unknown) => {
-            let what = match unknown.what {
-                Unresolved::Syntax => "syntax",
-                Unresolved::Program => "code",
-                Unresolved::ForkLoop => "fork loop",
-                Unresolved::PermissionsTarget => "file to change the permissions of",
-                Unresolved::Tool => "tool",
-                Unresolved::ReadTarget => "file to read",
-                Unresolved::WriteTarget => "file to write",
-                Unresolved::DeleteTarget => "file to delete",
-            };
-            ("unknown", format!("{what}: {}", unknown.text))
-        }
-    };
-    [kind.into(), target]
 }

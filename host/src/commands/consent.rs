@@ -37,10 +37,10 @@ impl Consent {
         self.signer.as_deref().map(read_public_key).transpose()
     }
 
-    /// `deed` is what is to be done, such as "add NAME".
-    pub fn obtain(&self, scope: &Scope, deed: &str, news: News) -> Result<()> {
-        for command in commands_in(&news.capabilities) {
-            for (command, definition) in scope.config.definitions(command)? {
+    /// `verb` is what is to be done to the policy `name`, which is in the config.
+    pub fn obtain(&self, scope: &Scope, verb: &str, name: &str, news: News) -> Result<()> {
+        for command in commands_in(&news.capabilities, &scope.config.policies[name].settings) {
+            for (command, definition) in scope.config.definitions(&command)? {
                 terminal::say(format!("The command `{command}` is {definition}."))?;
             }
         }
@@ -68,7 +68,7 @@ impl Consent {
             (false, true) => refusals.push("there is no terminal to ask on; pass `--yes`".into()),
             (false, false) => {}
         }
-        questions.push(deed.into());
+        questions.push(format!("{verb} {name}"));
         terminal::confirm(
             &format!("Do you want to {}?", questions.join(", and ")),
             &refusals.join("; and "),
@@ -79,8 +79,9 @@ impl Consent {
     pub fn install(&self, scope: &mut Scope, name: &str, candidate: &Candidate) -> Result<()> {
         // A project's signer is pinned in its lock, and its commands are settled by `trust`.
         if scope.site.tier != Tier::Project {
-            for command in commands_in(&candidate.module.manifest.capabilities) {
-                scope.config.settle_command(command, &scope.site.home)?;
+            let settings = &scope.config.policies[name].settings;
+            for command in commands_in(&candidate.module.manifest.capabilities, settings) {
+                scope.config.settle_command(&command, &scope.site.home)?;
             }
             if let Some(key) = candidate.signer() {
                 let given = self.key()?.filter(|given| given.key_data() == key);

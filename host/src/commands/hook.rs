@@ -9,11 +9,15 @@ use clap::Parser;
 
 use crate::agent::claude::{self, Moment};
 use crate::agent::{Agent, Reply};
+use crate::audit::{self, Entry};
 use crate::call::MAX_EVENT;
 use crate::home::Home;
-use crate::judge::{Mode, Standing, judge};
+use crate::judge::{Judgement, Mode, Standing, judge};
 use crate::verdict::Verdict;
 use crate::{failsafe, files};
+
+/// What the audit log says of a call that the failsafe has answered.
+const CUT_SHORT: &str = "it crashed or passed its deadline.";
 
 /// Judge the event on standard input, and reply as the agent expects
 #[derive(Parser)]
@@ -58,37 +62,62 @@ pub fn main(words: Vec<OsString>) -> ! {
 
 pub fn run(args: Args) -> ! {
     let Agent::Claude = args.agent;
-    let mut fallback =
-        Fallback { moment: Moment::identify(None, args.on.as_deref()), output: None };
+    let fallback = Fallback { moment: Moment::identify(None, args.on.as_deref()), output: None };
     fallback.clone().prepare(args.deadline);
     failsafe::arm(args.deadline);
-    match decide(&args, &mut fallback) {
-        Ok(verdict) => failsafe::send(&claude::encode(fallback.moment, &verdict)),
-        Err(error) => failsafe::send(&fallback.reply(&format!("{error:#}."))),
+    let entry = Entry::new(Some("claude"), fallback.moment.name);
+    let mut hook = Hook { args, fallback, entry, home: None };
+    let Judgement { mut verdict, log, .. } =
+        hook.decide().unwrap_or_else(|error| hook.fallback.verdict(&format!("{error:#}.")).into());
+    hook.entry.note_verdict(&verdict);
+    if let Some(home) = hook.home.or_else(|| Home::new(hook.args.home.as_ref()?).ok())
+        && let Err(error) = audit::append(&home, &log, &hook.entry)
+    {
+        verdict.notices.push(format!("hookcage {error:#}."));
     }
+    failsafe::send(&claude::encode(hook.fallback.moment, &verdict))
 }
 
-/// Corrects `fallback` as soon as the payload has been read.
-fn decide(args: &Args, fallback: &mut Fallback) -> Result<Verdict> {
-    let (moment, call) = files::read_at_most(io::stdin(), MAX_EVENT)
-        .and_then(|bytes| claude::decode(bytes, args.on.as_deref()))
-        .map_err(|error| {
-            anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
-        })?;
-    let known = Fallback { moment, output: call.withheld() };
-    if known != *fallback {
-        *fallback = known.clone();
-        known.prepare(args.deadline);
+/// One call. Each part is filled in as soon as it is known, for the case that what follows fails.
+struct Hook {
+    args: Args,
+    fallback: Fallback,
+    entry: Entry,
+    home: Option<Home>,
+}
+
+impl Hook {
+    fn decide(&mut self) -> Result<Judgement> {
+        let Self { args, fallback, entry, .. } = self;
+        let (moment, call) = files::read_at_most(io::stdin(), MAX_EVENT)
+            .and_then(|bytes| claude::decode(bytes, args.on.as_deref()))
+            .map_err(|error| {
+                anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
+            })?;
+        let known = Fallback { moment, output: call.withheld() };
+        if known != *fallback {
+            *fallback = known.clone();
+            known.prepare(args.deadline);
+        }
+        entry.note_call(&call);
+        let home = args.home.as_deref().map_or_else(|| claude::home(&call.start), Home::new)?;
+        let home = self.home.insert(home);
+        let prepare_line = |verdict: Verdict| {
+            let mut entry = entry.clone();
+            entry.note_verdict(&verdict);
+            failsafe::prepare_line(&audit::current(home), entry.line());
+        };
+        prepare_line(fallback.verdict(CUT_SHORT));
+        #[cfg(debug_assertions)]
+        fail_on_request();
+        let stand = |standing: Standing| {
+            prepare_line(standing.after(CUT_SHORT));
+            failsafe::prepare(args.deadline, move |cause| {
+                claude::encode(moment, &standing.after(cause))
+            });
+        };
+        judge(home, call, Mode::Live(&stand)).inspect(|judgement| entry.note_judgement(judgement))
     }
-    #[cfg(debug_assertions)]
-    fail_on_request();
-    let home = args.home.as_deref().map_or_else(|| claude::home(&call.start), Home::new)?;
-    let stand = |standing: Standing| {
-        failsafe::prepare(args.deadline, move |cause| {
-            claude::encode(moment, &standing.after(cause))
-        });
-    };
-    Ok(judge(&home, call, Mode::Live(&stand))?.verdict)
 }
 
 /// What the reply to a failure of the host is made from.
@@ -100,9 +129,12 @@ struct Fallback {
 }
 
 impl Fallback {
+    fn verdict(&self, cause: &str) -> Verdict {
+        Verdict { output: self.output.clone(), ..Verdict::host_failure(self.moment.kind, cause) }
+    }
+
     fn reply(&self, cause: &str) -> Reply {
-        let verdict = Verdict::host_failure(self.moment.kind, cause);
-        claude::encode(self.moment, &Verdict { output: self.output.clone(), ..verdict })
+        claude::encode(self.moment, &self.verdict(cause))
     }
 
     fn prepare(self, deadline: u32) {

@@ -5,12 +5,12 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::target::Target;
+use super::target::{Target, require_project};
 use crate::agent::{Agent, claude};
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
-use crate::site::Tier;
+use crate::site::{Site, Tier};
 use crate::supply::{Config, Scope};
 use crate::terminal::{self, say};
 
@@ -78,7 +78,23 @@ pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<(
             "A project's own Claude Code settings can switch off any hook of yours. Only `init --managed` withstands that."
         }
     })?;
+    let others = neighbours(home);
+    if !others.hooks.is_empty() {
+        say(match site.tier {
+            Tier::System if !settings.allows_other_hooks() => {
+                "Of these other hooks, only the managed ones still run:"
+            }
+            _ => "These other hooks still run. Remove each once a policy does its work:",
+        })?;
+        let row = |[event, what, source]: [String; 3]| [String::new(), event, what, source];
+        terminal::table(&Vec::from_iter(others.hooks.iter().cloned().map(row)))?;
+        others.hookify_advice().iter().try_for_each(say)?;
+    }
     say("Try: hookcage check --write .env")
+}
+
+pub(super) fn neighbours(home: &Home) -> claude::Neighbours {
+    claude::Neighbours::of(&Site::user(home), require_project(home).ok().as_deref())
 }
 
 /// The path that the binary was started by. A package manager's link outlives its target.

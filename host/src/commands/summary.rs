@@ -97,6 +97,7 @@ impl<'a> Summary<'a> {
             ("tools", names(&wants.tools)?),
             ("actions", names(&wants.actions)?),
             ("programs", names(&wants.programs)?),
+            ("files", names(&wants.files)?),
         ];
         let rules = rules.iter().map(|rule| ("rule", format!("{}: {}", rule.id, rule.description)));
         let settings =

@@ -74,7 +74,7 @@ fn print(Row { line, case, report }: &Row) -> Result<()> {
         (true, ..) => Ok(()),
         (_, Some(fault), _) => detail(&format!("line {line}: {fault}")),
         (_, _, None) => detail(&format!(
-            "line {line}: the policy's `on`, `tools`, `actions` or `programs` leave this call out"
+            "line {line}: the policy's `on`, `tools`, `actions`, `programs`, `files` or `setup` leave this call out"
         )),
         _ if answers.is_empty() => detail(&format!("line {line} got: pass")),
         _ => answers.iter().try_for_each(|answer| detail(&format!("line {line} got: {answer}"))),

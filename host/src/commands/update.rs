@@ -104,7 +104,7 @@ fn agreed_update(scope: &Scope, name: &str, consent: &Consent) -> Result<Option<
         always_ask: !is_same
             && !old.is_some_and(|old| follows(&module.manifest, &old.module.manifest)),
     };
-    consent.obtain(scope, &format!("update {name}"), news).map(|()| Some(candidate))
+    consent.obtain(scope, "update", name, news).map(|()| Some(candidate))
 }
 
 /// Whoever holds the source can put there any module that the author has ever signed, so an older

@@ -1,25 +1,22 @@
 //! The state of a git repository, from its files.
 
-use std::collections::{BTreeMap, VecDeque};
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gix_ignore::Search;
-use gix_ignore::glob::pattern::Case;
-use gix_ignore::search::Ignore;
-
+use gix_index::State;
+use gix_index::entry::Flags;
+use gix_object::FindExt;
 use hookcage_contract::FileKind;
 
 use super::text_of;
 use crate::files;
-use crate::home::Home;
 use crate::machine::Disk;
 
 /// The most files that one answer lists. Those nearest the top come first.
 const MAX_FILES: usize = 1000;
-
-/// The most names that one search for untracked files looks at.
-const MAX_NAMES: usize = 500_000;
 
 /// The largest `.gitignore` that is read, and the largest file that is compared with the index.
 const MAX_FILE: usize = 16 << 20;
@@ -52,7 +49,7 @@ impl Repository {
         found
     }
 
-    fn at(root: &Path) -> Self {
+    pub fn at(root: &Path) -> Self {
         let link = text_of(&root.join(".git"));
         let git =
             link.as_ref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim);
@@ -100,82 +97,43 @@ impl Repository {
         index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
     }
 
-    /// `words` narrows it to the paths that hold one of them.
-    pub fn untracked(&self, home: &Home, words: &[String]) -> Vec<String> {
-        let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
-        let is_wanted = |path: &str| {
-            let path = path.to_lowercase();
-            words.is_empty() || words.iter().any(|word| path.contains(word))
+    pub fn deleted(&self) -> Vec<String> {
+        let Some(index) = self.index() else { return Vec::new() };
+        let gone = |entry: &gix_index::Entry| {
+            let relative = Path::new(str::from_utf8(entry.path(&index)).ok()?);
+            let is_expected = !entry.flags.contains(Flags::SKIP_WORKTREE);
+            (self.answer(relative))
+                .filter(|_| is_expected && fs::symlink_metadata(self.root.join(relative)).is_err())
         };
-        let (mut ignored, index) = (self.excludes(home), std::cell::LazyCell::new(|| self.index()));
-        let is_tracked = |path: &str| {
-            index.as_ref().is_some_and(|index| index.entry_index_by_path(path.into()).is_ok())
-        };
-        let (mut found, mut budget) = (Vec::new(), MAX_NAMES);
-        // Each folder has its own `.gitignore` and those above it.
-        let mut pending = VecDeque::from([(PathBuf::new(), Vec::new())]);
-        let shared = ignored.patterns.len();
-        while let Some((folder, inherited)) =
-            pending.pop_front().filter(|_| found.len() < MAX_FILES)
-        {
-            ignored.patterns.truncate(shared);
-            ignored.patterns.extend(inherited);
-            let here = self.root.join(&folder);
-            add_patterns(&mut ignored, &here.join(".gitignore"), Some(&self.root));
-            for entry in fs::read_dir(&here).into_iter().flatten().flatten().take(budget) {
-                budget -= 1;
-                let path = folder.join(entry.file_name());
-
-                let (text, is_folder) =
-                    (path.to_string_lossy(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                let is_ignored = || {
-                    let matched = ignored.pattern_matching_relative_path(
-                        (*text).into(),
-                        Some(is_folder),
-                        Case::Sensitive,
-                    );
-                    matched.is_some_and(|matched| !matched.pattern.is_negative())
-                };
-                if entry.file_name() == ".git" || !is_folder && !is_wanted(&text) {
-                    continue;
-                }
-                let answer = self.answer(&path);
-                if answer.is_none() && !self.leads_to_wanted(&path) || is_ignored() {
-                    continue;
-                }
-                if !is_folder && !is_tracked(&text) {
-                    found.extend(answer);
-                } else if is_folder && !entry.path().join(".git").exists() {
-                    pending.push_back((path, ignored.patterns[shared..].to_vec()));
-                }
-            }
-        }
-        found.truncate(MAX_FILES);
-        found
+        index.entries().iter().filter_map(gone).take(MAX_FILES).collect()
     }
 
-    /// The patterns that apply to the whole repository, weakest first.
-    fn excludes(&self, home: &Home) -> Search {
-        let common = self.common();
-        let configs =
-            [common.join("config"), home.join(".gitconfig"), home.join(".config/git/config")];
-        let named = |config: &PathBuf| {
-            let text =
-                text_of(config).filter(|text| text.to_lowercase().contains("excludesfile"))?;
-            let path =
-                text.parse::<gix_config::File>().ok()?.string("core.excludesFile")?.to_string();
-            Some(
-                path.strip_prefix("~/")
-                    .map_or_else(|| self.root.join(&path), |rest| home.join(rest)),
-            )
-        };
-        let global =
-            configs.iter().find_map(named).unwrap_or_else(|| home.join(".config/git/ignore"));
-        let mut search = Search::default();
-        for file in [global, common.join("info/exclude")] {
-            add_patterns(&mut search, &file, None);
+    /// `None` if the last commit cannot be read.
+    pub fn staged(&self) -> Option<Vec<String>> {
+        fn listed(index: &State) -> BTreeSet<(&[u8], gix_hash::ObjectId, u32)> {
+            let entries = index.entries().iter();
+            let added = entries.filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD));
+            added.map(|entry| (&**entry.path(index), entry.id, entry.mode.bits())).collect()
         }
-        search
+        let index = self.index().filter(|index| !index.is_sparse())?;
+        let committed = self.committed(index.object_hash())?;
+        let (now, before) = (listed(&index), listed(&committed));
+        let paths = BTreeSet::from_iter(now.symmetric_difference(&before).map(|(path, ..)| *path));
+        let answer = |path: &[u8]| self.answer(str::from_utf8(path).ok()?.as_ref());
+        Some(paths.into_iter().filter_map(answer).take(MAX_FILES).collect())
+    }
+
+    /// The files of the last commit, which are none on a branch that has none yet.
+    fn committed(&self, hash: gix_hash::Kind) -> Option<State> {
+        let refs = gix_ref::file::Store::for_linked_worktree(self.git.clone(), self.common(), hash);
+        let mut head = refs.find("HEAD").ok()?;
+        if let Some(branch) = head.target.try_name() {
+            let Some(found) = refs.try_find(branch).ok()? else { return Some(State::new(hash)) };
+            head = found;
+        }
+        let objects = gix_odb::at(self.common().join("objects"), hash).ok()?;
+        let tree = objects.find_commit(head.target.try_id()?, &mut Vec::new()).ok()?.tree();
+        State::from_tree(&tree, &objects, Default::default()).ok()
     }
 
     /// The git folder that all worktrees share.
@@ -200,11 +158,4 @@ fn blob_id(path: &Path, kind: gix_hash::Kind) -> Option<gix_hash::ObjectId> {
     hasher.update(format!("blob {}\0", bytes.len()).as_bytes());
     hasher.update(&bytes);
     hasher.try_finalize().ok()
-}
-
-/// A file that cannot be read ignores nothing, as in git.
-fn add_patterns(search: &mut Search, file: &Path, root: Option<&Path>) {
-    if let Ok(Some(bytes)) = files::read(file, MAX_FILE) {
-        let _ = search.add_patterns_buffer(&bytes, file, root, Ignore::default());
-    }
 }

@@ -13,7 +13,7 @@ use crate::verdict::{HOST, Verdict};
 const FUEL_IN_RUNS: u64 = 4;
 
 /// The most findings of a policy that is caged, and the most characters in each reason.
-const MAX_FINDINGS: usize = 5;
+pub const MAX_FINDINGS: usize = 5;
 const MAX_REASON: usize = 300;
 
 /// The most characters in the cause of a failure, which may quote the project's files.
@@ -23,8 +23,8 @@ pub fn fuel(call: &Description) -> u64 {
     FUEL_IN_RUNS * sandbox::fuel_for(sandbox::input_size(&call.event, &call.payload))
 }
 
-pub fn labelled(text: &str) -> String {
-    format!("From this project: {text}")
+pub fn labelled(text: &str, is_caged: bool) -> String {
+    format!("From this project: {}", if is_caged { tamed(text, MAX_REASON) } else { text.into() })
 }
 
 /// A policy that the user has granted capabilities is only labelled.
@@ -34,7 +34,7 @@ pub fn findings(mut findings: Vec<Finding>, is_caged: bool) -> Vec<Finding> {
         findings.truncate(MAX_FINDINGS);
     }
     for Finding { reason, .. } in &mut findings {
-        *reason = labelled(&if is_caged { tamed(reason, MAX_REASON) } else { reason.clone() });
+        *reason = labelled(reason, is_caged);
     }
     findings
 }

@@ -29,7 +29,8 @@ pub fn locate(user: &Home, call: &Call, disk: &Disk, until: Instant) -> Places {
     let project = disk.project(&call.start, &home);
     let root = project.as_ref().map(|project| project.resolved.clone());
     let session = Session { home: user.clone(), project: root, id: call.session.clone() };
-    Places { session, home, project, transcript: call.transcript.clone(), until }
+    let (start, transcript) = (call.start.clone(), call.transcript.clone());
+    Places { session, home, project, start, transcript, until }
 }
 
 impl Description {
@@ -45,6 +46,7 @@ impl Description {
             mut output,
             cwd,
             operations,
+            is_unfinished,
             ..
         } = call;
         let (home, project) = (places.home.clone(), places.project.clone());
@@ -57,10 +59,13 @@ impl Description {
         let mut actions = Actions::derive(operations, around);
         let texts = [prompt, arguments, output.as_mut().map(|output| Text::Plain(output.text()))];
         let [prompt, arguments, shown] = texts.map(|text| text.map(|text| actions.keep(text)));
-        let Actions { list, texts, causes, command } = actions;
+        let Actions { list, texts, causes, command, mut successes } = actions;
+        if is_unfinished || kind == EventKind::ToolFailed {
+            successes.latest.clear();
+        }
         let output = output.filter(|_| kind == EventKind::PostTool);
-        let payload =
-            Payload { json, texts, output: output.as_ref().and(shown), places: Some(places) };
+        let (changeable, places) = (output.as_ref().and(shown), Some(places));
+        let payload = Payload { json, texts, successes, output: changeable, places };
         let event = Event {
             kind,
             session,

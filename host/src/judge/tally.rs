@@ -6,10 +6,12 @@ use std::mem;
 use hookcage_contract::EventKind;
 use serde_json::{Map, Value};
 
-use super::{Description, cage};
+use super::{Description, cage, supplied};
+use crate::audit;
 use crate::named::{Record, Runner};
 use crate::output::Replacement;
 use crate::plan::{Setup, Step};
+use crate::rule_files::RuleFile;
 use crate::sandbox::{Access, Answer, Effect, Readable, Run, What};
 use crate::site::{Site, Tier};
 use crate::state::Store;
@@ -23,8 +25,16 @@ pub struct Tally {
     is_live: bool,
     /// Whether the input has been changed, so that only findings and approvals still count.
     is_final: bool,
-    /// The policies that have run on this input.
-    ran: Vec<(String, Setup)>,
+    /// The policies that have run on this input, and whether on a project's rule files.
+    ran: Vec<(String, Setup, bool)>,
+    /// The digest of each policy that has run, by its label.
+    pub digests: BTreeMap<String, String>,
+    /// The policies that have yet to run on the project's rule files.
+    pub waiting: Vec<Step>,
+    /// The fuel that the project has used.
+    project_fuel: u64,
+    /// The system's, or else the user's.
+    pub log: Option<audit::Settings>,
     output: Vec<Replacement>,
     withholds: bool,
     /// The fields of the input that are to be changed.
@@ -43,40 +53,57 @@ impl Tally {
     }
 
     pub fn hear(&mut self, site: &Site, steps: Vec<Step>, call: &Description) {
-        // A project's policies are heard once, on the input that is to run.
-        self.is_final &= site.tier != Tier::Project;
-        let mut fuel = site.root().map(|_| cage::fuel(call));
-        for Step { name, setup, program } in steps {
-            // It would only repeat the same policy of a higher scope.
-            if program.is_ok() && self.ran.iter().any(|ran| ran.0 == name && ran.1 == setup) {
-                continue;
+        for step in steps {
+            let files = supplied::rule_files(&step.setup, site, call);
+            let has_rule_files = !step.setup.rule_files.is_empty();
+            if has_rule_files && site.tier != Tier::Project {
+                self.waiting.push(step.clone());
             }
-            let label = site.tier.label(&name);
-            let answer = program.and_then(|program| {
-                let access = self.access(site, &label, &setup, fuel);
-                let Run { result, fuel: used, access, .. } =
-                    program.evaluate(&setup.settings, access, &call.event, &call.payload);
-                fuel = fuel.map(|left| left - used);
-                self.put_away(&label, access, result.is_ok());
-                result.map_err(|fault| match (site.tier, site.tier.flag()) {
-                    (Tier::Project, _) => fault.to_string(),
-                    (_, flag) => format!("{fault}. Ask the user to update it, or to run `hookcage remove {name}{flag}`"),
-                })
-            });
-            let own = match answer {
-                Ok(answer) => self.weigh(answer, site.tier, &label, &setup, call),
-                Err(cause) => {
-                    self.withholds |= setup.rewrites && !setup.tuning.observe;
-                    let cause = format!("the policy `{label}` failed: {cause}.");
-                    match site.tier {
-                        Tier::Project => cage::failure(call.event.kind, &cause),
-                        _ => Verdict::failure(call.event.kind, &cause),
-                    }
-                }
-            };
-            self.verdict.merge(if setup.tuning.observe { own.observed() } else { own });
-            self.ran.push((name, setup));
+            if !(has_rule_files && files.is_empty()) {
+                self.run(site, step, files, call);
+            }
         }
+    }
+
+    pub fn run(&mut self, site: &Site, step: Step, rule_files: Vec<RuleFile>, call: &Description) {
+        let (Step { name, setup, program }, is_project) = (step, site.tier == Tier::Project);
+        // A project's policies are heard once, on the input that is to run.
+        self.is_final &= !is_project;
+        let same = (name, setup, is_project && !rule_files.is_empty());
+        // It would only repeat the same policy of a higher scope.
+        if program.is_ok() && self.ran.contains(&same) {
+            return;
+        }
+        let (name, setup, _) = &same;
+        let label = site.tier.label(name);
+        let answer = program.and_then(|program| {
+            let most_fuel = is_project.then(|| cage::fuel(call) - self.project_fuel);
+            let access = Access { rule_files, most_fuel, ..self.access(site, &label, setup) };
+            let Run { result, fuel, access, .. } =
+                program.evaluate(&setup.settings, access, &call.event, &call.payload);
+            self.project_fuel += if is_project { fuel } else { 0 };
+            self.digests.insert(label.clone(), setup.sha256.clone());
+            self.put_away(&label, access, result.is_ok());
+            result.map_err(|fault| match (site.tier, site.tier.flag()) {
+                (Tier::Project, _) => fault.to_string(),
+                (_, flag) => format!(
+                    "{fault}. Ask the user to update it, or to run `hookcage remove {name}{flag}`"
+                ),
+            })
+        });
+        let own = match answer {
+            Ok(answer) => self.weigh(answer, site.tier, &label, setup, call),
+            Err(cause) => {
+                self.withholds |= setup.rewrites && !setup.tuning.observe;
+                let cause = format!("the policy `{label}` failed: {cause}.");
+                match site.tier {
+                    Tier::Project => cage::failure(call.event.kind, &cause),
+                    _ => Verdict::failure(call.event.kind, &cause),
+                }
+            }
+        };
+        self.verdict.merge(if setup.tuning.observe { own.observed() } else { own });
+        self.ran.push(same);
     }
 
     /// The fields of the input that are to be changed, if any are. Then it is ready to hear the new
@@ -87,6 +114,7 @@ impl Tally {
         }
         self.is_final = true;
         self.ran.clear();
+        self.waiting.clear();
         self.verdict.context.append(&mut self.changes);
         self.verdict.approvals.clear();
         Some(mem::take(&mut self.input))
@@ -99,13 +127,7 @@ impl Tally {
         Some(if self.withholds { output.withheld() } else { output.replaced(self.output.clone()) })
     }
 
-    fn access(
-        &mut self,
-        site: &Site,
-        label: &str,
-        setup: &Setup,
-        most_fuel: Option<u64>,
-    ) -> Access {
+    fn access(&mut self, site: &Site, label: &str, setup: &Setup) -> Access {
         let is_live = self.is_live && !self.is_final;
         let (state, records) = self
             .earlier
@@ -123,7 +145,8 @@ impl Tally {
                 records,
                 wanted_trust: false,
             },
-            most_fuel,
+            log: self.log.unwrap_or_default(),
+            ..Access::default()
         }
     }
 
@@ -150,6 +173,7 @@ impl Tally {
         call: &Description,
     ) -> Verdict {
         let (mut own, tuning, scene) = (Verdict::default(), &setup.tuning, call.scene());
+        let is_caged = tier == Tier::Project && !setup.has_capabilities;
         let findings = answer
             .findings
             .into_iter()
@@ -157,21 +181,19 @@ impl Tally {
             .collect();
         own.add(
             label,
-            if tier == Tier::Project {
-                cage::findings(findings, !setup.has_capabilities)
-            } else {
-                findings
-            },
+            if tier == Tier::Project { cage::findings(findings, is_caged) } else { findings },
         );
-        for Effect { rule, what } in answer.effects {
+        let most = if is_caged { cage::MAX_FINDINGS } else { usize::MAX };
+        for Effect { rule, what } in answer.effects.into_iter().take(most) {
             if tuning.observe || !tuning.is_on(&rule, None, scene) {
                 continue;
             }
+            own.deeds.insert(format!("{label}/{rule}"));
             let said = |text: &str| {
                 let text = terminal::lines(&hookcage_credentials::redacted(text));
                 format!(
                     "{} [{label}/{rule}]",
-                    if tier == Tier::Project { cage::labelled(&text) } else { text }
+                    if tier == Tier::Project { cage::labelled(&text, is_caged) } else { text }
                 )
             };
             match (what, call.event.kind) {

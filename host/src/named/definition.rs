@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use hookcage_contract::Reliance;
 use hookcage_matching::listed;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,9 @@ use crate::home::Home;
 
 /// In seconds.
 const DEFAULT_TIMEOUT: u64 = 10;
-const MAX_DETACHED_TIMEOUT: u64 = 600;
+
+/// Stands in `env.PATH` for the user's own, until `add` or `trust` puts that in.
+const OWN_PATH: &str = "$PATH";
 
 const SHELLS: &str = "sh bash dash zsh ksh fish";
 
@@ -57,15 +60,19 @@ impl Definition {
     /// Checks what the types alone cannot. `all` are the commands of the same config.
     pub fn check(&self, all: &BTreeMap<String, Self>) -> Result<()> {
         ensure!(!self.program().is_empty(), "`run` needs a program");
-        let most = if self.detach { MAX_DETACHED_TIMEOUT } else { TIME_IN_ALL.as_secs() };
+        let most = TIME_IN_ALL.as_secs();
         ensure!((1..=most).contains(&self.timeout), "`timeout` is from 1 to {most} seconds");
         for variable in self.env.keys().chain(self.secrets.keys()) {
             let is_name = variable.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
             ensure!(is_name && !variable.is_empty(), "{variable:?} is not a variable's name");
         }
         for source in self.secrets.values() {
-            let found =
-                all.get(source).with_context(|| format!("no command is named `{source}`"))?;
+            let found = all.get(source).with_context(|| {
+                format!(
+                    "no command is named `{source}`; add `[commands.{source}]`, with a `run` that \
+                     prints the secret and `anywhere = true`"
+                )
+            })?;
             ensure!(
                 found.placeholders.is_empty() && found.secrets.is_empty() && !found.detach,
                 "`{source}` gives a secret, so it can have no `placeholders`, `secrets` or `detach`"
@@ -107,8 +114,33 @@ impl Definition {
         &words[..script.map_or(words.len(), |index| index + 2)]
     }
 
-    /// Whether the program is the same whatever `PATH` is.
+    /// Refuses a definition that would make a policy fail, or pass what it should not.
+    pub fn check_reliance(&self, reliance: &Reliance) -> Result<()> {
+        let Reliance { fills, requires, event, outcome, .. } = reliance;
+        if let Some(name) = self.placeholders.iter().find(|name| !fills.contains(name)) {
+            bail!("the policy has no value for its placeholder `{name}`; it has {fills:?}");
+        }
+        if let Some(name) = requires.iter().find(|name| !self.placeholders.contains(name)) {
+            bail!("it needs {{{name}}} in its arguments, and `placeholders = [\"{name}\"]`");
+        }
+        ensure!(!event || self.event_on_stdin, "it needs `event-on-stdin = true`");
+        ensure!(!(*outcome && self.detach), "the policy needs its outcome, so it cannot `detach`");
+        Ok(())
+    }
+
+    /// Whether it is the same whatever this process's `PATH` is.
     pub fn is_settled(&self) -> bool {
+        self.has_whole_path() && self.env.get("PATH").is_none_or(|path| !path.contains(OWN_PATH))
+    }
+
+    /// Its `env.PATH`, with the absolute folders of this process's in place of `$PATH`.
+    pub fn settled_path(&self) -> Option<String> {
+        let own = std::env::var("PATH").unwrap_or_default();
+        let own = Vec::from_iter(own.split(':').filter(|folder| folder.starts_with('/')));
+        Some(self.env.get("PATH")?.replace(OWN_PATH, &own.join(":")))
+    }
+
+    fn has_whole_path(&self) -> bool {
         let program = self.program();
         program.starts_with('/')
             || program.contains('/') && !program.starts_with('~') && !self.anywhere
@@ -117,7 +149,7 @@ impl Definition {
     /// The program, as this process finds it.
     pub fn settled_program(&self, home: &Home) -> Result<String> {
         let program = self.program();
-        if self.is_settled() {
+        if self.has_whole_path() {
             return Ok(program.into());
         }
         let path = program
@@ -130,14 +162,13 @@ impl Definition {
 
     /// The arguments, with each value as a part of one. A value's own braces are text.
     pub fn fill(&self, values: &Values) -> Result<Vec<String>> {
-        let mut given = Vec::from_iter(values.iter().map(|(name, _)| name));
-        let mut declared = Vec::from_iter(&self.placeholders);
-        given.sort();
-        declared.sort();
-        ensure!(
-            given == declared,
-            "it takes the placeholders {declared:?}, and was given {given:?}"
-        );
+        let values =
+            Vec::from_iter(values.iter().filter(|(name, _)| self.placeholders.contains(name)));
+        if let Some(name) =
+            self.placeholders.iter().find(|name| values.iter().all(|(given, _)| given != *name))
+        {
+            bail!("it takes the placeholders {:?}, and was given no `{name}`", self.placeholders);
+        }
         let fill = |template: &String| {
             let mut parts = template.split('{');
             let mut word = String::from(parts.next().unwrap_or_default());

@@ -8,12 +8,15 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use hookcage_actions::PROJECT_VARIABLE;
 use hookcage_contract::Outcome;
 use serde::{Deserialize, Serialize};
 use subprocess::{Exec, ExecExt, JobExt, Redirection};
 
-use super::{Definition, Values};
+use super::{Definition, Occasion, Values};
+use crate::audit::{self, Entry};
 use crate::home::Home;
+use crate::state::Session;
 
 /// The hidden subcommand that looks after a detached command.
 pub const DETACHED_COMMAND: &str = "__run";
@@ -43,6 +46,17 @@ pub struct Job {
     pub input: String,
 }
 
+/// A job that nobody waits for, so that only the audit log can tell of its failure.
+#[derive(Deserialize, Serialize)]
+struct Detached {
+    job: Job,
+    name: String,
+    home: PathBuf,
+    project: Option<String>,
+    session: Option<String>,
+    log: audit::Settings,
+}
+
 impl Launch {
     /// Nothing comes from the hook's own environment, which holds the agent's key and which a
     /// project can set.
@@ -50,7 +64,7 @@ impl Launch {
         definition: &Definition,
         values: &Values,
         folder: PathBuf,
-        home: &Home,
+        Session { home, project, .. }: &Session,
     ) -> Result<Self> {
         let program = folder.join(definition.program());
         // A script's interpreter often lies beside it.
@@ -61,6 +75,8 @@ impl Launch {
             ("PATH", Some(format!("{beside}:{SYSTEM_PATH}"))),
             ("LANG", Some("C.UTF-8".into())),
             ("XDG_RUNTIME_DIR", std::path::Path::new(&runtime).is_dir().then_some(runtime)),
+            // Hook scripts that are written for the agent look for it.
+            (PROJECT_VARIABLE, project.clone().filter(|_| definition.event_on_stdin)),
         ];
         let usual = usual.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
         Ok(Self {
@@ -129,7 +145,7 @@ impl Job {
     }
 
     /// Hands it to a process of its own, which outlives the hook and still keeps the limits.
-    pub fn detach(self) -> Result<Outcome> {
+    pub fn detach(self, name: &str, occasion: &Occasion) -> Result<Outcome> {
         let mut keeper = Command::new(std::env::current_exe()?)
             .arg(DETACHED_COMMAND)
             .env_clear()
@@ -138,7 +154,9 @@ impl Job {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        let job = serde_json::to_vec(&self)?;
+        let Session { home, project, id: session } = occasion.session.clone();
+        let (name, home, log) = (name.into(), home.as_str().into(), *occasion.log);
+        let job = serde_json::to_vec(&Detached { job: self, name, home, project, session, log })?;
         keeper.stdin.take().context("it has no input")?.write_all(&job)?;
         Ok(Outcome { exit_code: 0, stdout: String::new(), stderr: String::new() })
     }
@@ -160,7 +178,15 @@ fn without(text: &str, secrets: &[String]) -> String {
 
 /// The side of the process that [`Job::detach`] starts.
 pub fn run_from_stdin() -> Result<()> {
-    serde_json::from_reader::<_, Job>(io::stdin().lock())?.run(None).map(drop)
+    let Detached { job, name, home, project, session, log } =
+        serde_json::from_reader(io::stdin().lock())?;
+    let cause = match job.run(None) {
+        Ok(Outcome { exit_code: 0, .. }) => return Ok(()),
+        Ok(Outcome { exit_code, stderr, .. }) => format!("exit {exit_code}: {}", stderr.trim()),
+        Err(error) => format!("{error:#}"),
+    };
+    let entry = Entry { project, session, ..Entry::of_failed_command(&name, &cause) };
+    audit::append(&Home::new(&home)?, &log, &entry)
 }
 
 #[test]

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use hookcage_contract::Needs;
 use hookcage_manifest::{CONVERSATION, EventKind, REWRITE, Wants};
 
-use super::{Built, Entry, Off, Setup, Sources, Step, Stored, Workshop, binary_stamp};
+use super::{
+    Built, Entry, General, Off, Route, Setup, Sources, Step, Stored, Workshop, binary_stamp,
+};
+use crate::named::Command;
 use crate::sandbox::{self, Program};
 use crate::site::Tier;
 use crate::supply::{
     Admission, Instance, Oversight, Request, Scope, VerifiedModule, check_grants, commands_in,
-    globs_in, hint,
+    globs_in, hint, rule_files_in,
 };
 
 enum Outcome {
@@ -22,8 +26,8 @@ impl Workshop<'_> {
     /// Makes the plan, and caches it if every policy is sound.
     pub fn build(&self) -> Result<Built> {
         let site = self.site;
-        let (sources, entries, off) = Default::default();
-        let mut plan = Stored { binary: binary_stamp(), sources, entries, off };
+        let (sources, entries, off, general) = Default::default();
+        let mut plan = Stored { binary: binary_stamp(), sources, entries, off, general };
         // The store's own stamp tells when a module is deleted or replaced.
         plan.sources.stamp(Scope::sources(site).into_iter().chain([site.store()]));
         plan.sources.stamp(site.root().into_iter().flat_map(|_| Oversight::sources(&site.home)));
@@ -34,6 +38,8 @@ impl Workshop<'_> {
         }
         let scope = Scope::read(site)?;
         scope.check_count()?;
+        plan.general =
+            General { log: scope.config.log, ignore: scope.config.projects.ignore.clone() };
 
         let mut steps = Vec::new();
         for (name, instance) in &scope.config.policies {
@@ -43,22 +49,22 @@ impl Workshop<'_> {
                 tuning: instance.tuning(),
                 ..Setup::default()
             };
-            let (wants, setup, program) = match self.entry(&scope, oversight.as_ref(), name, &setup)
+            let (route, setup, program) = match self.entry(&scope, oversight.as_ref(), name, &setup)
             {
                 Ok(Outcome::On(entry, program)) => {
-                    let Entry { wants, setup, .. } = plan.entries.push_mut(*entry);
-                    (Some(wants.clone()), setup.clone(), Ok(program))
+                    let Entry { route, setup, .. } = plan.entries.push_mut(*entry);
+                    (Some(route.clone()), setup.clone(), Ok(program))
                 }
                 Ok(Outcome::Off(why)) => {
                     plan.off.push(Off { name: name.clone(), why });
                     continue;
                 }
-                Err(error) => (self.wants_when_broken(instance), setup, Err(format!("{error:#}"))),
+                Err(error) => (self.route_when_broken(instance), setup, Err(format!("{error:#}"))),
             };
-            steps.push((wants, Step { name: name.clone(), setup, program }));
+            steps.push((route, Step { name: name.clone(), setup, program }));
         }
         self.keep((plan.entries.len() == steps.len()).then_some(&plan))?;
-        Ok(Built { steps, off: plan.off, is_ignored: false })
+        Ok(Built { steps, off: plan.off, general: plan.general, is_ignored: false })
     }
 
     fn entry(
@@ -88,21 +94,20 @@ impl Workshop<'_> {
             }
             None => {
                 check_grants(capabilities, &instance.grant).map_err(reinstall)?;
-                let command = |name: &str| Ok((name.into(), scope.config.command(name)?));
-                Admission::On(
-                    commands_in(capabilities).map(command).collect::<Result<BTreeMap<_, _>>>()?,
-                )
+                let command = |name: &String| Ok((name.clone(), scope.config.command(name)?));
+                let names = commands_in(capabilities, &instance.settings);
+                Admission::On(names.iter().map(command).collect::<Result<_>>()?)
             }
         };
         let check = || {
             let (code, program) = self.program(&module).map_err(reinstall)?;
             scope.config.check_rules(name, &module.manifest)?;
-            self.check_settings(&program, &setup.settings, |cause| {
+            let needs = self.check_settings(&program, &setup.settings, |cause| {
                 let key = hint::culprit(cause).unwrap_or_default();
                 let place = scope.config.place_of(name, &["settings", key]);
                 format!("The user can fix [policies.{name}.settings] in {place}")
             })?;
-            anyhow::Ok((code, program))
+            anyhow::Ok((code, program, needs))
         };
         let commands = match admission {
             Admission::On(commands) => commands,
@@ -110,7 +115,8 @@ impl Workshop<'_> {
             Admission::Off(why) if !self.is_hurried => return check().map(|_| Outcome::Off(why)),
             Admission::Off(why) => return Ok(Outcome::Off(why)),
         };
-        let (code, program) = check()?;
+        let (code, program, needs) = check()?;
+        check_reliances(scope, needs.as_ref(), &commands)?;
         // All that it asks for is granted, and a wider grant gives it no more.
         let (readable, has_capabilities) = (globs_in(capabilities), !capabilities.is_empty());
         let entry = Entry {
@@ -118,11 +124,12 @@ impl Workshop<'_> {
             setup: Setup {
                 sha256: module.sha256.clone(),
                 readable,
+                rule_files: rule_files_in(capabilities),
                 commands,
                 has_capabilities,
                 ..setup.clone()
             },
-            wants: module.manifest.wants.clone(),
+            route: Route::new(module.manifest.wants.clone(), needs.as_ref())?,
             imports: module.imports.clone(),
             code,
             stored,
@@ -134,12 +141,13 @@ impl Workshop<'_> {
     pub fn try_out(&self, scope: &Scope, name: &str, module: &VerifiedModule) -> Result<()> {
         let settings = serde_json::to_string(&scope.config.policies[name].settings)?;
         scope.config.check_rules(name, &module.manifest)?;
-        self.check_settings(&self.program(module)?.1, &settings, |_| {
+        let needs = self.check_settings(&self.program(module)?.1, &settings, |_| {
             format!(
                 "Give each setting to `add` as `--set KEY=text` or `--set 'KEY=[\"a\", \"b\"]'`, or in {}",
                 self.site.config().display()
             )
-        })
+        })?;
+        check_reliances(scope, needs.as_ref(), &BTreeMap::new())
     }
 
     fn check_settings(
@@ -147,7 +155,7 @@ impl Workshop<'_> {
         program: &Program,
         settings: &str,
         fix: impl Fn(&str) -> String,
-    ) -> Result<()> {
+    ) -> Result<Option<Needs>> {
         // A project's settings buy it no more fuel.
         let most_fuel = self.site.root().map(|_| sandbox::fuel_for(0));
         program.check_settings(settings, most_fuel).result?.map_err(|cause| {
@@ -158,12 +166,28 @@ impl Workshop<'_> {
 
     /// A broken policy's manifest cannot be trusted, so it fails on all that it may have been shown.
     /// One that only sees tools is also reported where the user is sure to be looking.
-    fn wants_when_broken(&self, instance: &Instance) -> Option<Wants> {
+    fn route_when_broken(&self, instance: &Instance) -> Option<Route> {
         let events = vec![EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
-        (!self.is_granted(instance, CONVERSATION)).then(|| Wants { events, ..Wants::default() })
+        let route = Route::new(Wants { events, ..Wants::default() }, None).ok();
+        route.filter(|_| !self.is_granted(instance, CONVERSATION))
     }
 
     fn is_granted(&self, instance: &Instance, capability: &str) -> bool {
         self.site.tier != Tier::Project && instance.grant.iter().any(|name| name == capability)
     }
+}
+
+/// Checks the commands that are `settled`, and otherwise those that the scope itself defines.
+fn check_reliances(
+    scope: &Scope,
+    needs: Option<&Needs>,
+    settled: &BTreeMap<String, Command>,
+) -> Result<()> {
+    needs.iter().flat_map(|needs| &needs.reliances).try_for_each(|reliance| {
+        let name = &reliance.command;
+        let found = settled.get(name).map(|command| &command.definition);
+        (found.or(scope.config.commands.get(name)))
+            .map_or(Ok(()), |definition| definition.check_reliance(reliance))
+            .with_context(|| scope.config.place_of_command(name))
+    })
 }

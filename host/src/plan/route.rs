@@ -1,12 +1,80 @@
-//! Decides from a manifest alone whether a policy is run on an event.
+//! Decides, with no policy loaded, whether one is run on an event.
 
-use hookcage_contract::{self as contract, Action, Event, Unresolved};
+use anyhow::{Error, Result, ensure};
+use hookcage_contract::{
+    self as contract, Action, Concern, Event, Extent, Needs, Path, Unresolved,
+};
 use hookcage_manifest::{ActionKind, EventKind, Wants};
-use hookcage_matching::wildcard;
+use hookcage_matching::{Glob, wildcard};
+use serde::{Deserialize, Serialize};
 
-pub fn listens(wants: &Wants, kind: contract::EventKind) -> bool {
+use crate::machine;
+
+/// The most filters and patterns by which settings narrow a policy's calls. Past that they do not.
+const MAX_NARROWING: usize = 1000;
+
+/// The calls that a policy is run on.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Route {
+    manifest: Wants,
+    /// If its settings narrow that, a call must match one of these too.
+    concerns: Option<Vec<Wants>>,
+}
+
+impl Route {
+    pub fn new(manifest: Wants, needs: Option<&Needs>) -> Result<Self> {
+        let size = |one: &Concern| 1 + one.tools.len() + one.programs.len() + one.files.len();
+        let concerns = needs.map(|needs| &needs.concerns);
+        let concerns = concerns.filter(|all| all.iter().map(size).sum::<usize>() <= MAX_NARROWING);
+        let concerns = concerns.map(|all| all.iter().map(as_wants).collect()).transpose()?;
+        Ok(Self { manifest, concerns })
+    }
+
+    /// Whether its settings leave it nothing to do.
+    pub fn is_idle(&self) -> bool {
+        self.concerns.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub fn listens(&self, kind: contract::EventKind) -> bool {
+        self.holds(|wants| wants.events.contains(&kind_of(kind)))
+    }
+
+    pub fn wants(&self, event: &Event) -> bool {
+        self.holds(|one| wants(one, event))
+    }
+
+    fn holds(&self, test: impl Fn(&Wants) -> bool) -> bool {
+        test(&self.manifest) && self.concerns.as_ref().is_none_or(|all| all.iter().any(test))
+    }
+}
+
+fn as_wants(Concern { events, tools, actions, programs, files }: &Concern) -> Result<Wants> {
+    use contract::ActionKind as Kind;
+    let action = |kind: &Kind| match kind {
+        Kind::Run => ActionKind::Run,
+        Kind::Read => ActionKind::Read,
+        Kind::Write => ActionKind::Write,
+        Kind::Delete => ActionKind::Delete,
+        Kind::Permissions => ActionKind::Permissions,
+        Kind::Fetch => ActionKind::Fetch,
+        Kind::Mcp => ActionKind::Mcp,
+        Kind::Query => ActionKind::Query,
+        Kind::Unknown => ActionKind::Unknown,
+    };
+    ensure!(events.len() + actions.len() <= MAX_NARROWING, "it repeats its events or actions");
+    let glob = |text: &String| Glob::try_from(text.clone()).map_err(Error::msg);
+    Ok(Wants {
+        events: events.iter().copied().map(kind_of).collect(),
+        tools: tools.clone(),
+        actions: actions.iter().map(action).collect(),
+        programs: programs.clone(),
+        files: files.iter().map(glob).collect::<Result<_>>()?,
+    })
+}
+
+fn kind_of(kind: contract::EventKind) -> EventKind {
     use contract::EventKind as Kind;
-    wants.events.contains(&match kind {
+    match kind {
         Kind::PreTool => EventKind::PreTool,
         Kind::PostTool => EventKind::PostTool,
         Kind::ToolFailed => EventKind::ToolFailed,
@@ -19,28 +87,36 @@ pub fn listens(wants: &Wants, kind: contract::EventKind) -> bool {
         Kind::Notification => EventKind::Notification,
         Kind::ConfigChange => EventKind::ConfigChange,
         Kind::Other => EventKind::Other,
-    })
+    }
 }
 
 /// The filters on tools and actions apply only to events that are about a tool.
-pub fn wants(wants: &Wants, event: &Event) -> bool {
+fn wants(wants: &Wants, event: &Event) -> bool {
     let any_action = wants.actions.is_empty() && wants.programs.is_empty();
-    listens(wants, event.kind)
+    let is_wanted = |action| wants_action(wants, action, event);
+    wants.events.contains(&kind_of(event.kind))
         && event.tool.as_ref().is_none_or(|tool| {
-            (wants.tools.is_empty() || wants.tools.contains(tool))
-                && (any_action || event.actions.iter().any(|action| wants_action(wants, action)))
+            (wants.tools.is_empty() || wants.tools.iter().any(|name| wildcard(name, tool)))
+                && (any_action || event.actions.iter().any(is_wanted))
         })
 }
 
-fn wants_action(wants: &Wants, action: &Action) -> bool {
+fn wants_action(wants: &Wants, action: &Action, event: &Event) -> bool {
     let lists = |kind| wants.actions.contains(&kind);
+    let covers = |path: &Path| {
+        let file = (machine::names(path), machine::anchors(&event.home, event.project.as_ref()));
+        wants.files.is_empty() || wants.files.iter().any(|glob| glob.covers(&file))
+    };
     match action {
         Action::Run(_) if wants.programs.is_empty() => lists(ActionKind::Run),
         Action::Run(run) => wants.programs.iter().any(|glob| wildcard(glob, &run.program)),
-        Action::Read(_) => lists(ActionKind::Read),
-        Action::Write(_) => lists(ActionKind::Write),
-        Action::Delete(_) => lists(ActionKind::Delete),
-        Action::Permissions(_) => lists(ActionKind::Permissions),
+        Action::Read(read) => lists(ActionKind::Read) && covers(&read.path),
+        Action::Write(write) => lists(ActionKind::Write) && covers(&write.path),
+        // A folder may hold such files.
+        Action::Delete(delete) => {
+            lists(ActionKind::Delete) && (delete.extent != Extent::Entry || covers(&delete.path))
+        }
+        Action::Permissions(change) => lists(ActionKind::Permissions) && covers(&change.path),
         Action::Query(_) => lists(ActionKind::Query),
         Action::Fetch(_) => lists(ActionKind::Fetch),
         Action::Mcp(_) => lists(ActionKind::Mcp),

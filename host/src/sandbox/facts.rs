@@ -52,6 +52,12 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     fact(interface, "git-modified", |asker, (paths,)| {
         Vec::from_iter(asker.repositories(paths).iter().flat_map(Repository::modified))
     })?;
+    fact(interface, "git-deleted", |asker, (paths,)| {
+        Vec::from_iter(asker.repositories(paths).iter().flat_map(Repository::deleted))
+    })?;
+    fact(interface, "git-staged", |asker, (paths,)| {
+        Vec::from_iter(asker.repositories(paths).iter().filter_map(Repository::staged).flatten())
+    })?;
     fact(interface, "git-untracked", |asker, (paths, words): (_, Vec<String>)| {
         Vec::from_iter(
             asker.repositories(paths).iter().flat_map(|one| one.untracked(asker.home, &words)),
@@ -67,6 +73,7 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
             .may_name(&format!("{folder}/.terraform"))
             .then(|| facts::terraform_workspace(&folder))?
     })?;
+    fact(interface, "log-size", |asker, ()| crate::audit::size(asker.home))?;
     fact(interface, "own-files", |asker, ()| facts::own_files(asker.home))?;
     fact(interface, "is-registered-in", |asker, (path,): (String,)| {
         claude::is_registered_in(asker.home, Path::new(&path))

@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use hookcage_contract::{self as contract, interface};
 use hookcage_matching::{Glob, below};
+use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 use wasmtime::StoreContextMut;
 use wasmtime::component::Linker;
 
 use super::Guest;
-use super::payload::{Places, charge};
+use super::payload::{Places, charge, charge_reading};
+use crate::facts::git::Repository;
 use crate::files;
 use crate::machine::{self, Disk};
 
@@ -22,6 +24,13 @@ const MAX_NAMES: usize = 50_000;
 
 /// The price of looking at one name.
 const NAME_FUEL: usize = 1000;
+
+/// The same in a search by globs, which keeps few of them.
+const SEARCH_FUEL: usize = 50;
+
+/// The most globs in one search, and the most bytes that it reads for digests.
+const MAX_GLOBS: usize = 64;
+const MAX_DIGESTED: usize = 64 << 20;
 
 const REFUSED: &str = "no `read:` grant covers it";
 
@@ -38,9 +47,18 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     interface.func_wrap("read", |mut store: StoreContextMut<Guest>, (path,): (String,)| {
         let guest = store.data();
         let read = guest.access.readable.read(guest.payload.places()?, &path);
-        charge(&mut store, read.as_ref().map_or(0, Vec::len))?;
+        charge_reading(&mut store, read.as_ref().map_or(0, Vec::len))?;
         Ok((read.map_err(|error| format!("{error:#}")),))
     })?;
+    interface.func_wrap(
+        "find",
+        |mut store: StoreContextMut<Guest>, (globs,): (Vec<String>,)| {
+            let (guest, mut price) = (store.data(), 0);
+            let found = guest.access.readable.find(guest.payload.places()?, globs, &mut price);
+            charge(&mut store, price)?;
+            Ok((found.map_err(|error| format!("{error:#}")),))
+        },
+    )?;
     interface.func_wrap("below", |mut store: StoreContextMut<Guest>, (folder,): (String,)| {
         let (guest, mut names) = (store.data(), 0);
         let found = guest.access.readable.below(guest.payload.places()?, &folder, &mut names);
@@ -80,6 +98,33 @@ impl Readable {
         Ok(found)
     }
 
+    fn find(
+        &self,
+        places: &Places,
+        globs: Vec<String>,
+        price: &mut usize,
+    ) -> Result<Vec<(String, String)>> {
+        ensure!(globs.len() <= MAX_GLOBS, "there are more than {MAX_GLOBS} globs");
+        let globs = globs.into_iter().map(|glob| Glob::try_from(glob).map_err(Error::msg));
+        let (globs, disk) = (globs.collect::<Result<Vec<_>>>()?, Disk::default());
+        let Some(project) = &places.project else { return Ok(Vec::new()) };
+        let anchors = machine::anchors(&places.home, Some(project));
+        let repository = Repository::at(project.written.as_ref());
+        let (paths, names) = repository.covered(&places.session.home, &globs, anchors);
+        *price += names * SEARCH_FUEL;
+        let (mut found, mut bytes_left) = (Vec::new(), MAX_DIGESTED);
+        for path in paths? {
+            let file = disk.locate(&path);
+            if file.kind == contract::FileKind::File && self.covers(places, &path, &file) {
+                *price += NAME_FUEL;
+                found.push((path, digest(file.resolved.as_ref(), &mut bytes_left)));
+            }
+        }
+        *price += (MAX_DIGESTED - bytes_left) / 8;
+        found.sort();
+        Ok(found)
+    }
+
     /// A grant reaches outside the project only if it starts with `/` or `~/`. A link leads out of it
     /// only if it names one file outside the project, where the link can only be the user's own.
     fn covers(&self, places: &Places, given: &str, file: &contract::Path) -> bool {
@@ -101,6 +146,15 @@ impl Readable {
     pub(super) fn is_in_fence(&self, file: &contract::Path) -> bool {
         self.fence.as_ref().is_none_or(|fence| Path::new(&file.resolved).starts_with(fence))
     }
+}
+
+/// A file that is large, or comes after many that are, is known by its size and time.
+fn digest(path: &Path, bytes_left: &mut usize) -> String {
+    let stamp = path.metadata().ok().map(|found| (found.len(), found.modified().ok()));
+    let fits = stamp.is_some_and(|(size, _)| size <= MAX_FILE.min(*bytes_left) as u64);
+    let content = fits.then(|| files::read(path, MAX_FILE).ok()?).flatten();
+    *bytes_left = bytes_left.saturating_sub(content.as_ref().map_or(0, Vec::len));
+    hex::encode(&Sha256::digest(content.unwrap_or_else(|| format!("{stamp:?}").into()))[..8])
 }
 
 fn is_rooted(grant: &Glob) -> bool {

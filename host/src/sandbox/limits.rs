@@ -13,6 +13,10 @@ const BASE_FUEL: u64 = 100_000_000;
 /// More fuel for each byte of settings, event and actions.
 const FUEL_PER_BYTE: u64 = 1000;
 
+/// More fuel for each byte of a file or the transcript that is read, up to [`MAX_READ`] bytes.
+const FUEL_PER_BYTE_READ: u64 = 500;
+const MAX_READ: usize = 16 << 20;
+
 /// The price of one call to the host.
 const HOST_CALL_FUEL: u64 = 10_000;
 
@@ -77,6 +81,8 @@ impl Fault {
 #[derive(Clone, Copy)]
 pub struct Limits {
     fuel: u64,
+    /// What `fuel` can grow to.
+    most_fuel: u64,
     host_call_fuel: u64,
     host_fuel_used: u64,
     transfer: usize,
@@ -86,14 +92,25 @@ pub struct Limits {
 
 impl Limits {
     pub fn new(input_bytes: usize, has_wasi: bool, most_fuel: Option<u64>) -> Self {
+        let [fuel, most_fuel] = [0, MAX_READ as u64].map(|read| {
+            (fuel_for(input_bytes) + FUEL_PER_BYTE_READ * read).min(most_fuel.unwrap_or(u64::MAX))
+        });
         Self {
-            fuel: fuel_for(input_bytes).min(most_fuel.unwrap_or(u64::MAX)),
+            fuel,
+            most_fuel,
             host_call_fuel: if has_wasi { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
             host_fuel_used: 0,
             transfer: if has_wasi { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
             memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
             memory_used: 0,
         }
+    }
+
+    /// Adds fuel for bytes that have been read, and says how much.
+    pub fn allow_for(&mut self, bytes: usize) -> u64 {
+        let more = (FUEL_PER_BYTE_READ * bytes as u64).min(self.most_fuel - self.fuel);
+        self.fuel += more;
+        more
     }
 
     /// The guest's fuel and the host's, together.

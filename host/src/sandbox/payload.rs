@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use hookcage_actions::Text;
+use hookcage_actions::{Successes, Text};
 use hookcage_contract::{Path, TextId, interface};
 use wasmtime::component::Linker;
 use wasmtime::{StoreContextMut, bail};
@@ -15,6 +15,7 @@ use crate::transcript::Transcript;
 pub struct Payload {
     pub json: String,
     pub texts: Vec<Text>,
+    pub successes: Successes,
     /// The tool's output, if it can be changed.
     pub output: Option<TextId>,
     /// `None` while settings are checked.
@@ -26,6 +27,8 @@ pub struct Places {
     pub session: Session,
     pub home: Path,
     pub project: Option<Path>,
+    /// The folder where the agent's session started.
+    pub start: String,
     pub transcript: Option<Transcript>,
     /// When named commands are stopped.
     pub until: Instant,
@@ -39,7 +42,7 @@ impl Places {
 }
 
 impl Payload {
-    pub(super) fn places(&self) -> wasmtime::Result<&Places> {
+    pub fn places(&self) -> wasmtime::Result<&Places> {
         self.places
             .as_ref()
             .ok_or_else(|| wasmtime::format_err!("a settings check has no capabilities"))
@@ -57,6 +60,11 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     interface.func_wrap("json", |store, ()| {
         let json = store.data().payload.json.clone();
         hand_over(store, json)
+    })?;
+    interface.func_wrap("succeeded", |mut store: StoreContextMut<Guest>, (before,)| {
+        let successes = &store.data().payload.successes;
+        let (runs, price) = (successes.before(before), successes.count());
+        charge(&mut store, price).map(|()| (runs,))
     })?;
     interface.func_wrap("text", |store, (id,): (TextId,)| {
         let payload = &store.data().payload;
@@ -77,4 +85,14 @@ fn hand_over(mut store: StoreContextMut<Guest>, text: String) -> wasmtime::Resul
 pub(super) fn charge(store: &mut StoreContextMut<Guest>, fuel: usize) -> wasmtime::Result<()> {
     let fuel_left = store.get_fuel()?;
     store.data_mut().limits.charge(fuel as u64, fuel_left)
+}
+
+/// Charges for bytes of a file or the transcript, which also count as input.
+pub(super) fn charge_reading(
+    store: &mut StoreContextMut<Guest>,
+    bytes: usize,
+) -> wasmtime::Result<()> {
+    let fuel_left = store.get_fuel()? + store.data_mut().limits.allow_for(bytes);
+    store.set_fuel(fuel_left)?;
+    charge(store, bytes)
 }

@@ -7,7 +7,7 @@ use wasmtime::StoreContextMut;
 use wasmtime::component::Linker;
 
 use super::Guest;
-use super::payload::charge;
+use super::payload::{charge, charge_reading};
 use crate::named::{Occasion, Values};
 use crate::supply::Trust;
 
@@ -19,7 +19,7 @@ pub(super) fn link_transcript(linker: &mut Linker<Guest>) -> wasmtime::Result<()
         let transcript = store.data().payload.places()?.transcript.as_ref();
         let (messages, bytes) =
             transcript.map(|found| found.tail(count as usize)).unwrap_or_default();
-        charge(&mut store, bytes).map(|()| (messages,))
+        charge_reading(&mut store, bytes).map(|()| (messages,))
     };
     linker.instance(interface!("transcript"))?.func_wrap("tail", tail)
 }
@@ -48,12 +48,13 @@ pub(super) fn link_commands(linker: &mut Linker<Guest>) -> wasmtime::Result<()> 
         let places = payload.places()?;
         let home = &places.session.home;
         let occasion = Occasion {
-            home,
-            project: places.root(),
+            session: &places.session,
             is_trusted: &|root: &Path| Trust::read(home).is_ok_and(|trust| trust.covers(root)),
             event: &payload.json,
             until: places.until,
+            log: &access.log,
         };
+        access.state.stand_aside();
         let outcome = access.commands.run(&name, values, &occasion);
         let size =
             outcome.as_ref().map_or(0, |outcome| outcome.stdout.len() + outcome.stderr.len());

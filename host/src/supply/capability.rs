@@ -1,17 +1,26 @@
 //! The interfaces that a module can import, and the capabilities that it needs for them.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail, ensure};
 use hookcage_contract::interface;
-use hookcage_manifest::{ALLOW, CONVERSATION, FACTS, READ, REWRITE, RUN, STATE, STEER, check_name};
+use hookcage_manifest::{
+    ALLOW, CONVERSATION, FACTS, READ, REWRITE, RULE_FILES, RUN, RUN_NAMED, STATE, STEER, check_name,
+};
 use hookcage_matching::Glob;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::rule_files::Pattern;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Import {
     Payload,
     Log,
+    Setup,
     Facts,
     Files,
+    RuleFiles,
     Rewrite,
     Steer,
     Allow,
@@ -22,9 +31,11 @@ pub enum Import {
 }
 
 /// Each of the contract's interfaces, and the capability that it needs or the start of that.
-const INTERFACES: [(Import, &str, Option<&str>); 10] = [
+const INTERFACES: [(Import, &str, Option<&str>); 12] = [
     (Import::Payload, interface!("payload"), None),
     (Import::Log, interface!("log"), None),
+    (Import::Setup, interface!("setup"), None),
+    (Import::RuleFiles, interface!("rule-files"), Some(RULE_FILES)),
     (Import::Facts, interface!("facts"), Some(FACTS)),
     (Import::Files, interface!("files"), Some(READ)),
     (Import::Rewrite, interface!("rewrite"), Some(REWRITE)),
@@ -75,7 +86,8 @@ pub fn check_provided(capabilities: &[String]) -> Result<()> {
         let kind = kind_of(capability);
         let is_provided = match (kind, &capability[kind.len()..]) {
             (READ, glob) => Glob::try_from(glob.to_owned()).is_ok(),
-            (RUN, name) => check_name(name).is_ok(),
+            (RULE_FILES, pattern) => Pattern::parse(pattern).is_some(),
+            (RUN, name) => capability == RUN_NAMED || check_name(name).is_ok(),
             _ => INTERFACES.iter().any(|(.., needed)| *needed == Some(kind)),
         };
         ensure!(
@@ -103,7 +115,34 @@ pub fn globs_in(capabilities: &[String]) -> Vec<Glob> {
     globs.filter_map(|glob| String::from(glob).try_into().ok()).collect()
 }
 
-/// The names in the `run:` capabilities.
-pub fn commands_in(capabilities: &[String]) -> impl Iterator<Item = &str> {
-    capabilities.iter().filter_map(|capability| capability.strip_prefix(RUN))
+pub fn rule_files_in(capabilities: &[String]) -> Vec<Pattern> {
+    let patterns = capabilities.iter().filter_map(|capability| capability.strip_prefix(RULE_FILES));
+    patterns.filter_map(Pattern::parse).collect()
+}
+
+/// The commands that a policy with these capabilities and settings can run.
+pub fn commands_in(capabilities: &[String], settings: &Map<String, Value>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for capability in capabilities {
+        match capability.strip_prefix(RUN) {
+            Some(_) if capability == RUN_NAMED => add_named(settings, &mut names),
+            name => names.extend(name.map(String::from)),
+        }
+    }
+    names
+}
+
+/// The key under which settings name commands, at any depth.
+pub const RUN_KEY: &str = "run";
+
+fn add_named(table: &Map<String, Value>, names: &mut BTreeSet<String>) {
+    for (key, value) in table {
+        for item in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            match item {
+                Value::String(name) if key == RUN_KEY => drop(names.insert(name.clone())),
+                Value::Object(inner) => add_named(inner, names),
+                _ => {}
+            }
+        }
+    }
 }

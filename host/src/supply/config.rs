@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml_edit::{Array, Document, DocumentMut, Item, RawString, Table, TableLike, Value};
 
 use super::{VerifiedModule, hint, standard, toml};
+use crate::audit;
 use crate::home::Home;
 use crate::named::{Command, Definition};
 use crate::tuning::{Exception, Level, Tuning};
@@ -53,6 +54,7 @@ struct Contents {
     commands: BTreeMap<String, Definition>,
     #[serde(default)]
     projects: Projects,
+    log: Option<audit::Settings>,
 }
 
 /// What the user or the system asks of all projects. In a project's config it means nothing.
@@ -71,14 +73,16 @@ pub struct Config {
     pub policies: BTreeMap<String, Instance>,
     pub commands: BTreeMap<String, Definition>,
     pub projects: Projects,
+    /// In a project's config it means nothing.
+    pub log: Option<audit::Settings>,
 }
 
 impl Config {
     pub fn parse(path: &Path, text: String) -> Result<Self> {
-        let Contents { policies, commands, projects, .. } = toml::parse(path, &text, VERSION)?;
-        let config = Self { path: path.into(), text, policies, commands, projects };
+        let Contents { policies, commands, projects, log, .. } = toml::parse(path, &text, VERSION)?;
+        let config = Self { path: path.into(), text, policies, commands, projects, log };
         for (name, definition) in &config.commands {
-            let place = || format!("{}: the command `{name}`", config.place(&["commands", name]));
+            let place = || config.place_of_command(name);
             check_name(name)
                 .and_then(|()| definition.check(&config.commands))
                 .with_context(place)?;
@@ -125,6 +129,10 @@ impl Config {
         self.place(&[&["policies", name], keys].concat())
     }
 
+    pub fn place_of_command(&self, name: &str) -> String {
+        format!("{}: the command `{name}`", self.place(&["commands", name]))
+    }
+
     fn place(&self, keys: &[&str]) -> String {
         let document = Document::parse(&self.text).ok();
         let mut item = document.as_ref().map(Document::as_item);
@@ -143,7 +151,8 @@ impl Config {
             let definition = self.definition(name)?;
             ensure!(
                 definition.is_settled(),
-                "{}: the program of the command `{name}` needs its whole path, since a project can set `PATH`",
+                "{}: the program of the command `{name}` needs its whole path, and `$PATH` its folders, since a \
+                 project can set `PATH`. `hookcage add` puts them in when it adds the policy again",
                 self.place(&["commands", name, "run"])
             );
             Ok(definition.clone())
@@ -177,14 +186,29 @@ impl Config {
                 .settled_program(home)
                 .with_context(|| format!("the command `{name}`"))?;
             self.edit(|document| {
-                let run = document["commands"][&name]["run"].as_array_mut();
-                if let Some(run) = run.filter(|_| !definition.is_settled()) {
+                let command = table(table(document.as_table_mut(), "commands")?, &name)?;
+                let run = command.get_mut("run").and_then(Item::as_array_mut);
+                if let Some(run) = run.filter(|_| definition.program() != program) {
                     run.replace(0, program);
+                }
+                if let Some(path) =
+                    definition.settled_path().filter(|path| *path != definition.env["PATH"])
+                {
+                    assign(table(command, "env")?, "PATH", path.into());
                 }
                 Ok(())
             })?;
         }
         Ok(())
+    }
+
+    /// Adds a command that the config does not have.
+    pub fn define(&mut self, name: &str, command: &Table) -> Result<()> {
+        self.edit(|document| {
+            let added = table(table(document.as_table_mut(), "commands")?, name)?;
+            command.iter().for_each(|(key, item)| drop(added.insert(key, item.clone())));
+            Ok(())
+        })
     }
 
     pub fn empty(path: &Path) -> Result<Self> {
@@ -194,7 +218,7 @@ impl Config {
     /// What a user who has no config gets.
     pub fn standard(path: &Path) -> Result<Self> {
         let mut config = Self::empty(path)?;
-        for policy in &standard::ALL {
+        for policy in &standard::GUARDS {
             let grant = &VerifiedModule::standard(policy)?.manifest.capabilities;
             config.set(policy.name, &format!("{}{}", standard::PREFIX, policy.name), grant, &[])?;
         }

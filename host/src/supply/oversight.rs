@@ -1,12 +1,12 @@
 //! What the system and the user let a project's policies do.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hookcage_matching::Anchors;
+use hookcage_matching::Glob;
 
-use super::{Request, Scope, Trust, commands_in, fingerprint};
+use super::{Request, Scope, Trust, fingerprint};
 use crate::home::Home;
 use crate::machine::{self, Disk};
 use crate::named::Command;
@@ -41,13 +41,9 @@ impl Oversight {
     }
 
     pub fn ignores(&self) -> bool {
-        let home = Disk::default().locate(self.user.site.home.as_str());
-        let anchors = Anchors { home: machine::names(&home), project: None };
-        let repository = Trust::repository(&self.root);
-        let names = [&self.root, &repository].map(|path| path.to_str().unwrap_or_default());
-        let mut globs =
+        let globs =
             [&self.system, &self.user].into_iter().flat_map(|scope| &scope.config.projects.ignore);
-        self.trust.ignores(&self.root) || globs.any(|glob| glob.covers(&(names, anchors)))
+        is_ignored(&self.root, &self.user.site.home, &self.trust, globs)
     }
 
     pub fn admit(&self, project: &Scope, name: &str, request: &Request) -> Result<Admission> {
@@ -74,12 +70,24 @@ impl Oversight {
         let approved = |name: &str| {
             self.trust.command(&self.root, name, &own[name]).context("it is not approved")
         };
-        let resolve = |name: &str| match request.borrowed.iter().any(|borrowed| borrowed == name) {
-            true => self.user.config.command(name),
-            false => Command::resolve(name, approved),
-        };
-        let commands =
-            commands_in(&request.capabilities).map(|name| Ok((name.into(), resolve(name)?)));
+        let own = request.own.iter().map(|name| (name, Command::resolve(name, approved)));
+        let borrowed = request.borrowed.iter().map(|name| (name, self.user.config.command(name)));
+        let commands = own.chain(borrowed).map(|(name, command)| Ok((name.clone(), command?)));
         commands.collect::<Result<_>>().map(Admission::On)
     }
+}
+
+/// Whether all that the project at `root` supplies is left out. `globs` are the configs' `ignore`.
+pub fn is_ignored<'a>(
+    root: &Path,
+    home: &Home,
+    trust: &Trust,
+    globs: impl IntoIterator<Item = &'a Glob>,
+) -> bool {
+    let covers = |glob: &Glob| {
+        let (home, repository) = (Disk::default().locate(home.as_str()), Trust::repository(root));
+        let names = [root, &repository].map(|path| path.to_str().unwrap_or_default());
+        glob.covers(&(names, machine::anchors(&home, None)))
+    };
+    trust.ignores(root) || globs.into_iter().any(covers)
 }

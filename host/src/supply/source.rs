@@ -50,7 +50,7 @@ impl Source {
             return Ok(Self::Registry(text.parse()?));
         }
         ensure!(
-            is_file || standard::ALL.iter().all(|standard| standard.name != text),
+            is_file || standard::all().all(|standard| standard.name != text),
             "there is no such file; the standard policy is `{}{text}`",
             standard::PREFIX
         );

@@ -19,8 +19,8 @@ macro_rules! standard {
     };
 }
 
-/// All are on in a new config.
-pub static ALL: [Standard; 7] = [
+/// These are on in a new config.
+pub static GUARDS: [Standard; 7] = [
     standard!("destructive"),
     standard!("git"),
     standard!("infra"),
@@ -30,13 +30,30 @@ pub static ALL: [Standard; 7] = [
     standard!("self-protect"),
 ];
 
+/// These wait for `hookcage add`.
+static OPTIONAL: [Standard; 9] = [
+    standard!("content"),
+    standard!("context"),
+    standard!("format"),
+    standard!("gates"),
+    standard!("hookify"),
+    standard!("notify"),
+    standard!("rules"),
+    standard!("script"),
+    standard!("stack"),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Standard> {
+    GUARDS.iter().chain(&OPTIONAL)
+}
+
 /// The policy that a source names, or `None` if the source does not start with [`PREFIX`].
 pub fn find(source: &str) -> Result<Option<&'static Standard>> {
     let Some(name) = source.strip_prefix(PREFIX) else {
         return Ok(None);
     };
-    let found = ALL.iter().find(|standard| standard.name == name).with_context(|| {
-        super::hint::unknown("standard policy", name, ALL.iter().map(|standard| standard.name))
+    let found = all().find(|standard| standard.name == name).with_context(|| {
+        super::hint::unknown("standard policy", name, all().map(|standard| standard.name))
     })?;
     Ok(Some(found))
 }

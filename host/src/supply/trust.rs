@@ -45,6 +45,9 @@ struct ApprovedCommand {
     definition: Definition,
     /// As it was found when it was approved.
     program: String,
+    /// The same for its `PATH`, if it sets one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
 }
 
 /// What one of a project's policies asks for.
@@ -52,6 +55,8 @@ pub struct Request {
     module: String,
     pub capabilities: Vec<String>,
     /// Those of its commands that the project defines.
+    pub own: Vec<String>,
+    /// Their definitions, and those of the commands that give their secrets.
     pub commands: Vec<(String, Definition)>,
     /// The names of the others, which are the user's.
     pub borrowed: Vec<String>,
@@ -60,14 +65,14 @@ pub struct Request {
 impl Request {
     pub fn of(project: &Scope, instance: &Instance, module: &Module) -> Result<Self> {
         let (config, capabilities) = (&project.config, module.manifest.capabilities.clone());
-        let (own, borrowed): (Vec<_>, Vec<_>) = commands_in(&capabilities)
-            .map(String::from)
+        let (own, borrowed): (Vec<_>, Vec<_>) = commands_in(&capabilities, &instance.settings)
+            .into_iter()
             .partition(|name| config.commands.contains_key(name));
         let commands =
             own.iter().map(|name| config.definitions(name)).collect::<Result<Vec<_>>>()?.concat();
         let is_standard = instance.source.starts_with(standard::PREFIX);
         let module = if is_standard { &instance.source } else { &module.sha256 }.clone();
-        Ok(Self { module, capabilities, commands, borrowed })
+        Ok(Self { module, capabilities, own, commands, borrowed })
     }
 
     /// What it has once it is approved. The calls that it makes for the rest do nothing.
@@ -121,7 +126,7 @@ impl Trust {
     }
 
     pub fn ignores(&self, root: &Path) -> bool {
-        self.ignored.contains(&Self::repository(root))
+        !self.ignored.is_empty() && self.ignored.contains(&Self::repository(root))
     }
 
     pub fn allows(&self, root: &Path, request: &Request) -> bool {
@@ -146,6 +151,7 @@ impl Trust {
             commands.iter().find(|one| one.name == name && one.definition == *definition)?;
         let mut settled = definition.clone();
         settled.run[0] = found.program.clone();
+        settled.env.extend(found.path.clone().map(|path| ("PATH".into(), path)));
         Some(settled)
     }
 
@@ -153,13 +159,14 @@ impl Trust {
         let repository = Self::repository(root);
         self.ignored.remove(&repository);
         let approved = self.trusted.entry(repository).or_default();
-        for Request { module, capabilities, commands, borrowed } in requests {
+        for Request { module, capabilities, commands, borrowed, .. } in requests {
             approved.borrowed.entry(module.clone()).or_default().extend(borrowed);
             approved.modules.entry(module).or_default().extend(capabilities);
             for (name, definition) in commands {
-                let program = definition.settled_program(home)?;
+                let (program, path) =
+                    (definition.settled_program(home)?, definition.settled_path());
                 approved.commands.retain(|old| old.name != name || old.definition != definition);
-                approved.commands.push(ApprovedCommand { name, definition, program });
+                approved.commands.push(ApprovedCommand { name, definition, program, path });
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use super::events::Power;
 use super::{Moment, transcript};
 use crate::agent::mcp;
-use crate::call::Call;
+use crate::call::{Call, Marks};
 use crate::files::BYTE_ORDER_MARK;
 use crate::output::Output;
 use crate::transcript::Transcript;
@@ -23,6 +23,9 @@ const INERT_TOOLS: &str = "Agent Task Skill WebSearch TodoWrite TaskCreate TaskU
 
 /// Tools of whose response the model is told only that they worked.
 const QUIET_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
+
+/// The fields that say why an event came about.
+const DETAILS: [&str; 5] = ["notification_type", "source", "trigger", "load_reason", "reason"];
 
 /// Decodes an event. `registered_as` is the hook's `--on`.
 pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Call)> {
@@ -71,6 +74,9 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         .get(output)
         .map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().into()));
     let is_mcp = matches!(operations.first(), Some(Operation::Mcp(_)));
+    let is_unfinished = matches!(operations[..], [Operation::Shell(_)])
+        && moment.kind == EventKind::PostTool
+        && is_unfinished(&event);
     let call = Call {
         output: output.and_then(Output::new),
         arguments: event
@@ -95,7 +101,14 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         transcript: (event.string("agent_transcript_path").or(event.string("transcript_path")))
             .filter(is_absolute)
             .map(|path| Transcript { path: path.into(), decode: transcript::messages }),
-        was_held: event.fields.get("stop_hook_active").is_some_and(|raw| raw.get() == "true"),
+        was_held: event.is_true("stop_hook_active"),
+        is_unfinished,
+        marks: Marks {
+            event: event.string("hook_event_name"),
+            call_id: event.string("tool_use_id"),
+            subagent_id: event.string("agent_id"),
+            detail: DETAILS.iter().find_map(|key| event.string(key)),
+        },
         rewrite: match moment.power {
             Power::Decide => rewrite,
             _ => |_, _| bail!("the input of a skill's inline command cannot be changed"),
@@ -103,6 +116,15 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
         json,
     };
     Ok((moment, call))
+}
+
+fn is_unfinished(event: &Object) -> bool {
+    let has_left_off = |response: Object| {
+        response.fields.contains_key("backgroundTaskId") || response.is_true("interrupted")
+    };
+    event.string("tool_name").is_some_and(|tool| tool == "Monitor")
+        || event.object("tool_input").is_some_and(|input| input.is_true("run_in_background"))
+        || event.object("tool_response").is_some_and(has_left_off)
 }
 
 fn rewrite(json: &str, fields: Map<String, Value>) -> Result<(Value, Call)> {
@@ -208,6 +230,10 @@ struct Object<'a> {
 impl Object<'_> {
     fn string(&self, key: &str) -> Option<String> {
         serde_json::from_str(self.fields.get(key)?.get()).ok()
+    }
+
+    fn is_true(&self, key: &str) -> bool {
+        self.fields.get(key).is_some_and(|raw| raw.get() == "true")
     }
 
     fn object(&self, key: &str) -> Option<Self> {

@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 
 use super::Moment;
 use super::events::REGISTERED;
+use crate::named::TIME_IN_ALL;
 use crate::site::{Site, Tier};
 
-/// Seconds after which Claude Code kills the hook and ignores its answer.
-const TIMEOUT: u32 = 30;
+/// Seconds of its own work after which the hook gives up.
+pub const DEADLINE: u32 = 25;
 
-/// Seconds after which the hook gives up by itself, in time to be heard.
-pub const DEADLINE: u32 = TIMEOUT - 5;
+/// Seconds after which Claude Code kills the hook and ignores its answer. It covers any named
+/// commands, so that a new one needs no new entry.
+const TIMEOUT: u64 = TIME_IN_ALL.as_secs() + DEADLINE as u64 + 5;
 
 /// Starts the `--id` of each entry, which is how hookcage knows its own. The rest is random, since
 /// a project that repeats an entry exactly can override its timeout.

@@ -216,7 +216,11 @@ fn group(entry: Vec<(&str, Value)>) -> CstInputValue {
 }
 
 fn id_of(handler: &CstNode) -> Option<String> {
-    let handler = handler.to_serde_value()?;
+    id_in(&handler.to_serde_value()?)
+}
+
+/// `None` for a handler that is not hookcage's.
+pub(super) fn id_in(handler: &Value) -> Option<String> {
     let args = handler.get("args")?.as_array()?;
     let [_, id] = args.array_windows().find(|[flag, _]| flag == "--id")?;
     id.as_str().filter(|id| id.starts_with(ID_PREFIX)).map(Into::into)

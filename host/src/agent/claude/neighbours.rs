@@ -1,0 +1,89 @@
+//! The other hooks that Claude Code runs, which may do a policy's work a second time.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::entries;
+use super::register::id_in;
+use crate::audit::masked;
+use crate::files;
+use crate::site::Site;
+
+/// The standard policy that takes the place of the plugin of that name.
+pub const HOOKIFY: &str = "std:hookify";
+
+/// The most bytes of a command that are shown.
+const MAX_SHOWN: usize = 200;
+
+#[derive(Default)]
+pub struct Neighbours {
+    /// Each with its event, what it runs, and where it is set.
+    pub hooks: Vec<[String; 3]>,
+    /// The hookify plugin's full name, if it is on.
+    hookify: Option<String>,
+}
+
+impl Neighbours {
+    /// Those of a user, and of the project that they are in. A file that cannot be read has none.
+    pub fn of(user: &Site, project: Option<&Path>) -> Self {
+        let (own, mut found) = (entries::file(user), Self::default());
+        let installed = json(&own.with_file_name("plugins/installed_plugins.json"));
+        let local = ["settings.json", "settings.local.json"]
+            .into_iter()
+            .filter_map(|name| Some(project?.join(".claude").join(name)));
+        let mut plugins = serde_json::Map::new();
+        for path in [own].into_iter().chain(local).chain([entries::file(&Site::system(&user.home))])
+        {
+            let settings = json(&path);
+            found.add(&settings, &path.display().to_string());
+            plugins.extend(settings["enabledPlugins"].as_object().cloned().unwrap_or_default());
+        }
+        for (name, _) in plugins.into_iter().filter(|(_, is_on)| *is_on == true) {
+            let copies = &installed["plugins"][&name];
+            let folder = copies.get(0).unwrap_or(copies)["installPath"].as_str().map(PathBuf::from);
+            let (before, source) = (found.hooks.len(), format!("the plugin {name}"));
+            for file in ["hooks/hooks.json", ".claude-plugin/plugin.json"] {
+                folder.iter().for_each(|folder| found.add(&json(&folder.join(file)), &source));
+            }
+            if name.split('@').next() == Some("hookify") {
+                found.hooks.truncate(before);
+                found.hooks.push(["several".into(), "your hookify rules".into(), source]);
+                found.hookify = Some(name);
+            }
+        }
+        found
+    }
+
+    pub fn hookify_advice(&self) -> Option<String> {
+        self.hookify.as_ref().map(|name| {
+            format!(
+                "`{HOOKIFY}` runs the same rule files as the hookify plugin. With both on, each rule \
+                 fires twice; `claude plugin disable {name}` stops that."
+            )
+        })
+    }
+
+    fn add(&mut self, settings: &Value, source: &str) {
+        fn items(list: &Value) -> &[Value] {
+            list.as_array().map_or(&[], Vec::as_slice)
+        }
+        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+            for group in items(groups) {
+                let matcher = group["matcher"].as_str().filter(|text| !["", "*"].contains(text));
+                let event = matcher.map_or(event.clone(), |matcher| format!("{event} {matcher}"));
+                for handler in items(&group["hooks"]).iter().filter(|one| id_in(one).is_none()) {
+                    let words = ["command", "url", "prompt"].iter().map(|key| &handler[key]);
+                    let words = words.chain(items(&handler["args"])).filter_map(Value::as_str);
+                    let what = masked(&Vec::from_iter(words).join(" "), MAX_SHOWN);
+                    self.hooks.push([event.clone(), what, source.into()]);
+                }
+            }
+        }
+    }
+}
+
+fn json(path: &Path) -> Value {
+    let text = files::read_text(path).ok().flatten();
+    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}

@@ -1,0 +1,146 @@
+//! One line of the audit log. `docs/log.md` gives the format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hookcage_actions::{Operation, Text};
+use hookcage_contract::{Action, EventKind};
+use serde::{Deserialize, Serialize};
+
+use super::masked;
+use crate::call::Call;
+use crate::judge::Judgement;
+use crate::spelling::describe;
+use crate::terminal::shortened;
+use crate::verdict::{Decision, Verdict};
+
+const VERSION: u32 = 1;
+
+/// No line has this anywhere else, since a quote in a text is escaped.
+pub const LINE_START: &str = r#"{"version":1,"time":"#;
+
+/// The most bytes of a command, arguments or reasons, and of any other text.
+const MAX_LONG: usize = 4096;
+const MAX_SHORT: usize = 512;
+
+/// The most actions and rules that are listed.
+const MAX_ITEMS: usize = 100;
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Entry {
+    pub version: u32,
+    pub time: String,
+    pub id: String,
+    pub agent: Option<String>,
+    pub event: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    pub session: Option<String>,
+    pub subagent: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent_id: Option<String>,
+    pub project: Option<String>,
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<String>,
+    pub command: Option<String>,
+    /// Each as its kind and its target.
+    pub actions: Vec<[String; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+    pub verdict: String,
+    pub rules: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasons: Option<String>,
+    pub policies: BTreeMap<String, String>,
+}
+
+impl Entry {
+    pub fn new(agent: Option<&str>, event: &str) -> Self {
+        let now = jiff::Timestamp::now();
+        let id = getrandom::u64().unwrap_or(now.as_nanosecond() as u64) & 0xffff_ffff_ffff;
+        Self {
+            version: VERSION,
+            time: format!("{now:.3}"),
+            id: format!("{id:012x}"),
+            agent: agent.map(Into::into),
+            event: event.into(),
+            verdict: "pass".into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn of_failed_command(name: &str, cause: &str) -> Self {
+        Self {
+            detail: Some(name.into()),
+            outcome: Some("failed".into()),
+            reasons: Some(masked(cause, MAX_LONG)),
+            ..Self::new(None, "NamedCommand")
+        }
+    }
+
+    /// Neither a prompt, a file's content nor a tool's output is kept.
+    pub fn note_call(&mut self, call: &Call) {
+        let short = |text: &Option<String>| text.as_deref().map(|text| shortened(text, MAX_SHORT));
+        self.event = short(&call.marks.event).unwrap_or_else(|| self.event.clone());
+        self.detail = call.marks.detail.as_deref().map(|text| masked(text, MAX_SHORT));
+        (self.session, self.call) = (short(&call.session), short(&call.marks.call_id));
+        (self.subagent, self.subagent_id) = (short(&call.subagent), short(&call.marks.subagent_id));
+        (self.tool, self.project) = (short(&call.tool), Some(shortened(&call.start, MAX_LONG)));
+        for operation in &call.operations {
+            match operation {
+                Operation::Shell(text) => self.command = Some(masked(text, MAX_LONG)),
+                Operation::Mcp(mcp) => self.server = Some(shortened(&mcp.server, MAX_SHORT)),
+                _ => {}
+            }
+        }
+        if let Some(Text::Plain(json)) = &call.arguments {
+            self.arguments = Some(masked(json, MAX_LONG));
+        }
+        self.outcome = match call.kind {
+            EventKind::PostTool if call.is_unfinished => Some("started".into()),
+            EventKind::PostTool => Some("ran".into()),
+            EventKind::ToolFailed => Some("failed".into()),
+            _ => None,
+        };
+    }
+
+    pub fn note_judgement(&mut self, Judgement { actions, project, ran, .. }: &Judgement) {
+        // The command has the arguments, where a secret is next to the name that gives it away.
+        let spelt = |action: &Action| match action {
+            Action::Run(run) => ["run".into(), masked(&run.program, MAX_SHORT)],
+            other => describe(other).map(|text| masked(&text, MAX_SHORT)),
+        };
+        self.actions = actions.iter().take(MAX_ITEMS).map(spelt).collect();
+        if let Some(more @ 1..) = actions.len().checked_sub(MAX_ITEMS) {
+            self.actions.push(["more".into(), more.to_string()]);
+        }
+        self.project = project.as_deref().map(|root| shortened(root, MAX_LONG));
+        self.policies = ran.clone();
+    }
+
+    pub fn note_verdict(&mut self, verdict: &Verdict) {
+        self.verdict = String::from(match verdict.decision() {
+            _ if !verdict.holds.is_empty() => "hold",
+            _ if verdict.approval().is_some() => "allow",
+            Decision::Pass => "pass",
+            Decision::Warn => "warn",
+            Decision::Ask => "ask",
+            Decision::Deny => "deny",
+        });
+        let ids = verdict.objections.iter().map(|objection| &objection.id).chain(&verdict.deeds);
+        self.rules = BTreeSet::from_iter(ids).into_iter().take(MAX_ITEMS).cloned().collect();
+        let reasons = verdict.reasons();
+        let said = [&reasons].into_iter().chain(&verdict.holds).chain(&verdict.notices);
+        let said = Vec::from_iter(said.map(String::as_str).filter(|text| !text.is_empty()));
+        self.reasons = (!said.is_empty()).then(|| masked(&said.join("\n"), MAX_LONG));
+    }
+
+    pub fn line(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+}

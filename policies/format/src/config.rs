@@ -1,0 +1,60 @@
+//! A formatter runs with no prompt, so writing code that it loads would be a way to run anything.
+
+use hookcage_sdk::{Finding, Glob, Write};
+
+const CODE: [&str; 6] = [
+    "{prettier,eslint,stylelint}.config.{js,cjs,mjs,ts,cts,mts}",
+    ".{prettier,eslint,stylelint}rc.{js,cjs,mjs,ts,cts,mts}",
+    "{.formatter.exs,.php-cs-fixer*.php}",
+    "**/{node_modules/.bin,.venv/bin}/*",
+    "**/node_modules/{prettier*,@prettier}/**",
+    // It can name a folder of programs.
+    "rust-toolchain{,.toml}",
+];
+
+/// Config that is data, until it names a plugin, a parser's file or a module of shared config.
+const PRETTIER: &str = ".prettierrc{,.json,.json5,.yaml,.yml,.toml}";
+const PACKAGE: &str = "package.{json,yaml}";
+
+pub fn all<'a>() -> impl Iterator<Item = &'a str> {
+    CODE.into_iter().chain([PRETTIER, PACKAGE])
+}
+
+pub fn judge(write: &Write, more: &[Glob]) -> Option<Finding> {
+    let is_code =
+        CODE.iter().any(|glob| write.matches(glob)) || more.iter().any(|glob| glob.covers(write));
+    let loads_more = |loaded: fn(&str) -> String| match write.text_after().map(|text| loaded(&text))
+    {
+        Some(after) => !after.is_empty() && Some(after) != write.text().map(|text| loaded(&text)),
+        None => true,
+    };
+    let asks = is_code
+        || write.matches(PRETTIER) && loads_more(in_own_file)
+        || write.matches(PACKAGE) && write.text_after().is_some() && loads_more(in_package);
+    asks.then(|| {
+        let reason =
+            format!("a formatter runs after each edit, and {write} decides what code it loads.");
+        Finding::ask("config", reason).about(write)
+    })
+}
+
+/// All of a config that may load code, and otherwise nothing.
+fn in_own_file(text: &str) -> String {
+    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#') && *line != "---");
+    let is_one_name =
+        lines.filter(|line| !line.is_empty()).all(|line| !line.contains([':', '=', '{', '}']));
+    let loads = is_one_name || ["plugin", "./", "\\"].iter().any(|sign| text.contains(sign));
+    if loads { text.trim().into() } else { String::new() }
+}
+
+/// The same for the key `prettier` at the top of a package's manifest.
+fn in_package(text: &str) -> String {
+    match serde_json::from_str::<serde_json::Value>(text) {
+        Ok(package) => {
+            package.get("prettier").map(|own| in_own_file(&own.to_string())).unwrap_or_default()
+        }
+        Err(_) => {
+            text.split_once("\nprettier:").map(|(_, rest)| in_own_file(rest)).unwrap_or_default()
+        }
+    }
+}

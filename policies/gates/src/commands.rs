@@ -1,0 +1,71 @@
+//! The commands that test and that ship. Each list has patterns that are parted by semicolons.
+
+use hookcage_conditions::Command;
+use hookcage_sdk::{Run, listed};
+
+use crate::Settings;
+use crate::gate::Stage;
+
+const TESTS: &str = "{npm,pnpm,yarn,bun,deno} {t,test,test:*}; {npm,pnpm,yarn,bun,deno,turbo} {run,run-script,task} test*; \
+    node --test; {jest,vitest,mocha,ava,pytest,py.test,tox,nox,rspec,phpunit,pest,ctest,bats,gotestsum}; \
+    {playwright,ng,nx,turbo,go,dotnet,mix,swift,bazel,rails,flutter,dart,sbt,stack,cabal,hatch,composer} test; \
+    cypress run; python* -m {pytest,unittest}; {python*,php} {manage.py,artisan} test; manage.py test; \
+    cargo {t,test,nextest}; {make,just,task,rake} ** {test*,check,spec}; zig build test; \
+    {mvn,mvnw,gradle,gradlew} ** {test,*:test,verify,check}; {test,tests,run-tests,run_tests}.sh";
+
+const COMMITS: &str = "git commit; jj commit";
+
+const PUSHES: &str = "git push; jj git push; gh pr merge";
+
+const DEPLOYS: &str = "{npm,pnpm,yarn,bun,cargo,poetry,uv} publish; {npm,pnpm,yarn,bun} run {deploy*,release}; \
+    {pnpm,yarn,fly,flyctl,vercel,netlify,wrangler,firebase,serverless,sls,cdk,sam,kamal,eb} deploy; \
+    {make,just,task} ** deploy*; deploy{,.*,-*,_*}; vercel --prod; railway up; {gcloud,aws,az} ** deploy; \
+    {kubectl,terraform,tofu} apply; helm {install,upgrade}; pulumi up; {docker,podman,gem} push; \
+    docker stack deploy; twine upload; gh release create";
+
+/// With one of these a command neither tests nor ships.
+const IDLE: &str = "--help --version --dry-run --no-run --collect-only --list --listTests";
+
+pub struct Commands<'a>(&'a Settings);
+
+impl<'a> Commands<'a> {
+    pub fn of(settings: &'a Settings) -> Self {
+        Self(settings)
+    }
+
+    /// Those of a stage or, with none, those that test.
+    fn patterns(&self, stage: Option<Stage>) -> Vec<Command> {
+        let (known, own): (_, &[Command]) = match stage {
+            None => (TESTS, &self.0.tests),
+            Some(Stage::Commit) => (COMMITS, &[]),
+            Some(Stage::Push) => (PUSHES, &[]),
+            Some(Stage::Deploy) => (DEPLOYS, &self.0.deploys),
+            Some(Stage::Ship) => {
+                return [Stage::Commit, Stage::Push, Stage::Deploy]
+                    .map(|one| self.patterns(Some(one)))
+                    .concat();
+            }
+            Some(Stage::Code | Stage::Stop) => return Vec::new(),
+        };
+        Command::all_in(known).chain(own.iter().cloned()).collect()
+    }
+
+    pub fn programs(&self, stage: Option<Stage>) -> Vec<String> {
+        self.patterns(stage).iter().map(|pattern| pattern.program().into()).collect()
+    }
+
+    pub fn is_of(&self, stage: Option<Stage>, run: &Run) -> bool {
+        let is_idle = |word: &&str| {
+            listed(IDLE, word.split('=').next().unwrap_or(word)) && !word.ends_with("=none")
+        };
+        // A commit's message can be any word.
+        let words = run.words();
+        let mut options = (0..words.len()).filter(|at| *at == 0 || words[at - 1] != "-m");
+        self.patterns(stage).iter().any(|pattern| pattern.matches(run))
+            && !options.any(|at| is_idle(&words[at]))
+    }
+
+    pub fn is_test(&self, run: &Run) -> bool {
+        self.is_of(None, run)
+    }
+}

@@ -11,8 +11,8 @@ use regress::{BudgetedMatch, Regex};
 use serde::Deserialize;
 
 /// The steps that one search may take: a base, and more for each byte of the text.
-const BASE_STEPS: u64 = 400_000;
-const STEPS_PER_BYTE: u64 = 10;
+const BASE_STEPS: u64 = 200_000;
+const STEPS_PER_BYTE: u64 = 3;
 
 /// What `matches` takes in a [`When`](crate::When).
 pub trait Search {
@@ -123,6 +123,7 @@ mod tests {
             (r"caf\b", "caf", "café"),
             (r"^\w+\d$", "日本٣", "日本"),
             (r"ab?c|xy*|(?#note)q\101", "qa", "bc"),
+            (r"^\w+\s.*name(?=s)|z$", "a b names", " b names"),
             (r"abc{0,1}d", "abd", "abc"),
         ] {
             let regex = Pattern::ignoring_case(pattern);

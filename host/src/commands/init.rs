@@ -14,7 +14,7 @@ use crate::site::{Site, Tier};
 use crate::supply::{Config, Scope};
 use crate::terminal::{self, say};
 
-/// Register hookcage with the agent, with the standard policies on
+/// Register hookcage with the agent, with the standard guards on
 #[derive(clap::Args)]
 #[command(
     after_help = "With --project it adds, for committing, an entry that tells teammates to set hookcage up. \

@@ -173,7 +173,7 @@ impl Config {
         self.commands.get(name).with_context(|| {
             format!(
                 "it runs the command `{name}`, which {} does not define; add `[commands.{name}]` \
-                 with `run = [\"PROGRAM\", \"ARGUMENT\"]`",
+                 with `run = [\"PROGRAM\", \"ARGUMENT\"]`. For a preset, `hookcage add` the policy again",
                 self.path.display()
             )
         })

@@ -36,7 +36,7 @@ impl Scope {
         [site.config(), site.lock(), site.signers()]
     }
 
-    /// A user with no config has the standard policies on.
+    /// A user with no config has the standard guards on.
     pub fn read(site: &Site) -> Result<Self> {
         let [config, lock, signers] = Self::sources(site);
         [&config, &lock].into_iter().try_for_each(|path| site.check(path))?;

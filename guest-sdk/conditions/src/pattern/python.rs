@@ -29,6 +29,13 @@ struct Group {
 }
 
 #[derive(Default)]
+struct Run {
+    characters: String,
+    /// In the translation.
+    start: usize,
+}
+
+#[derive(Default)]
 struct Translator<'a> {
     rest: &'a str,
     text: String,
@@ -40,9 +47,13 @@ struct Translator<'a> {
     atomics: usize,
     /// Where the last thing that can be repeated starts in `text`.
     atom: usize,
-    /// The plain characters that have just been passed, and the longest such run in each branch.
-    run: String,
-    clue: String,
+    /// Whether it has a back-reference, which holds only if groups are matched from left to right.
+    refers: bool,
+    /// Where the current branch at the top starts in `text`.
+    branch: usize,
+    /// The plain characters that have just been passed, and the longest such run in this branch.
+    run: Run,
+    clue: Run,
     clues: Vec<String>,
 }
 
@@ -92,10 +103,10 @@ impl<'a> Translator<'a> {
                 }
             }
             '|' => {
-                self.text.push('|');
                 if self.groups.is_empty() {
                     self.end_branch();
                 }
+                self.text.push('|');
             }
             '*' | '+' | '?' => self.repeat(&c.to_string()),
             '{' => match self.counts() {
@@ -123,7 +134,10 @@ impl<'a> Translator<'a> {
 
     fn literal(&mut self, c: char) {
         if c.is_ascii() && self.groups.is_empty() {
-            self.run.push(c.to_ascii_lowercase());
+            if self.run.characters.is_empty() {
+                self.run.start = self.text.len();
+            }
+            self.run.characters.push(c);
         } else {
             self.end_run();
         }
@@ -133,19 +147,33 @@ impl<'a> Translator<'a> {
 
     fn end_run(&mut self) {
         let run = mem::take(&mut self.run);
-        if run.len() > self.clue.len() {
+        if run.characters.len() > self.clue.characters.len() {
             self.clue = run;
         }
     }
 
+    /// Puts the branch's clue first, and looks behind that for the rest. A search then tries only
+    /// where the clue is, so `.*x` or `\w+x` costs no more than `x`.
     fn end_branch(&mut self) {
         self.end_run();
-        self.clues.push(mem::take(&mut self.clue));
+        let Run { characters, start } = mem::take(&mut self.clue);
+        if start > self.branch && !characters.is_empty() && !self.refers {
+            let clue = String::from_iter(characters.chars().map(spelt));
+            self.text.insert(start + clue.len(), ')');
+            self.text.insert_str(self.branch, &format!("{clue}(?<="));
+        }
+        self.clues.push(characters.to_ascii_lowercase());
+        (self.atom, self.branch) = (self.text.len(), self.text.len() + 1);
     }
 
     fn repeat(&mut self, quantifier: &str) {
-        self.run.pop();
+        self.run.characters.pop();
         self.end_run();
+        // A look-around can be repeated only in a group.
+        if self.text[self.atom..].starts_with("(?") && self.text.ends_with(')') {
+            self.text.insert_str(self.atom, "(?:");
+            self.text.push(')');
+        }
         self.text += quantifier;
         if self.eat("?") {
             self.text.push('?');
@@ -156,7 +184,7 @@ impl<'a> Translator<'a> {
 
     /// What a look-ahead has matched is never given back.
     fn make_atomic(&mut self) {
-        self.atomics += 1;
+        (self.atomics, self.refers) = (self.atomics + 1, true);
         let (atom, number) = (self.text.split_off(self.atom), self.atomics);
         self.text += &format!(r"(?:(?=(?<a{number}>{atom}))\k<a{number}>)");
     }
@@ -223,6 +251,7 @@ impl<'a> Translator<'a> {
     }
 
     fn refer(&mut self, number: usize) -> Result<()> {
+        self.refers = true;
         self.put(&format!(r"\k<g{number}>"));
         if number > self.names.len() { Err(format!("there is no group {number}")) } else { Ok(()) }
     }

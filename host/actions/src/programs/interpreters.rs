@@ -22,10 +22,13 @@ impl Interpreter {
     pub fn follow(self, shell: &mut Shell, call: &Call) -> Result<Stream> {
         let Call { words, args, stdin } = call;
         if self.language == Some(Language::Python)
-            && let Some(index) = words.iter().position(|word| word.text() == "-m")
+            && let Some(index) = words.iter().position(|word| word.text().starts_with("-m"))
             && args.has("-m")
         {
-            return shell.run(&words[index + 1..], stdin);
+            let option = words[index].text();
+            let attached = Some(&option[2..]).filter(|name| !name.is_empty()).map(Word::literal);
+            let command = attached.into_iter().chain(words[index + 1..].iter().cloned());
+            return shell.run(&Vec::from_iter(command), stdin);
         }
         if args.has_exactly(self.code) {
             let code = Word::join(args.values(self.code), "\n");

@@ -1,7 +1,8 @@
 // A throwaway home with a project in it, where hookcage is set up and the real client is run.
 
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import path from "node:path";
@@ -11,6 +12,7 @@ import { serveModel } from "./model.js";
 
 const TARGET = path.join(import.meta.dirname, "../../target");
 const CLAUDE = path.join(import.meta.dirname, "node_modules/.bin/claude");
+export const CONFIG = "../.config/hookcage/hookcage.toml";
 
 assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "run these tests with `make test-agents`");
 
@@ -22,6 +24,9 @@ export class Lab {
   /** The tools that the client runs without a prompt, and more flags for it. */
   allowed = "Bash,Read,Write,Edit,Skill";
   flags = [];
+  prompt = "go";
+  /** The `PATH` of hookcage's own commands. */
+  searchPath = "/usr/bin:/bin";
   #options = {
     cwd: this.project,
     env: { HOME: this.home, TMPDIR: this.#root.path, PATH: "/usr/bin:/bin", SHELL: "/bin/bash" },
@@ -76,7 +81,13 @@ export class Lab {
   }
 
   hookcage(...args) {
-    return execFileSync(...this.#command(this.binary, ...args), { ...this.#options, stdio: "pipe" });
+    const env = { ...this.#options.env, PATH: this.searchPath };
+    return execFileSync(...this.#command(this.binary, ...args), { ...this.#options, env, stdio: "pipe" });
+  }
+
+  /** Switches a standard policy on, with settings such as `key = "value"`. */
+  add(name, ...settings) {
+    this.hookcage("add", `std:${name}`, "--yes", ...settings.flatMap((setting) => ["--set", setting]));
   }
 
   /** Signs one of the components that `make guests` builds, and adds it. */
@@ -91,28 +102,49 @@ export class Lab {
 
   /** Adds the test policy that uses every capability. */
   installAble(act, text, ...args) {
-    const config = "../.config/hookcage/hookcage.toml";
-    if (!this.read(config).includes("[commands.job]")) {
-      this.write(config, `${this.read(config)}\n[commands.job]\nrun = ["/bin/true"]\n`);
+    if (!this.read(CONFIG).includes("[commands.job]")) {
+      this.write(CONFIG, `${this.read(CONFIG)}\n[commands.job]\nrun = ["/bin/true"]\n`);
     }
     const grants = ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
     const settings = ["--set", `act=${act}`, "--set", `text=${JSON.stringify(text)}`];
     this.install("able", ...grants.flatMap((grant) => ["--grant", grant]), ...settings, ...args);
   }
 
-  /** Runs one turn in which the model makes these calls. They really run, so keep them harmless. */
-  async claude(...script) {
-    await using model = await serveModel(script);
-    const args = ["-p", "go", "--permission-mode", "default", "--allowedTools", this.allowed];
+  #client(model, args) {
     const env = {
       ...this.#options.env,
       ANTHROPIC_API_KEY: "unused",
       ANTHROPIC_BASE_URL: model.url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     };
-    const client = promisify(execFile)(...this.#command(CLAUDE, ...args, ...this.flags), { ...this.#options, env, timeout: 120_000 });
+    const flags = ["--permission-mode", "default", "--allowedTools", this.allowed, ...this.flags];
+    return [...this.#command(CLAUDE, "-p", ...args, ...flags), { ...this.#options, env, timeout: 120_000 }];
+  }
+
+  /** Runs one turn in which the model makes these calls. They really run, so keep them harmless. */
+  async claude(...script) {
+    await using model = await serveModel(script);
+    const client = promisify(execFile)(...this.#client(model, [this.prompt]));
     client.child.stdin.end();
     const { stdout } = await client;
     return { ...model.seen, answer: stdout.trim() };
+  }
+
+  /** Starts such a turn as an editor would, but nobody answers the client's requests for permission. */
+  async claudeWithNoAnswer(...script) {
+    const model = await serveModel(script);
+    const streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+    const client = spawn(...this.#client(model, [...streams, "--permission-prompt-tool", "stdio"]));
+    const closed = once(client, "close");
+    client.stdout.resume();
+    client.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content: this.prompt } })}\n`);
+    return {
+      isWaiting: () => client.exitCode === null,
+      async [Symbol.asyncDispose]() {
+        client.kill();
+        await closed;
+        await model[Symbol.asyncDispose]();
+      },
+    };
   }
 }

@@ -18,7 +18,7 @@ export async function serveModel(script) {
       if (call) Object.assign(call, { result: JSON.stringify(block.content), failed: !!block.is_error });
     }
     const next = calls[seen.turns++];
-    if (!next) return { type: "text", text: "done" };
+    if (!next?.tool) return { type: "text", text: "done" };
     return { type: "tool_use", id: next.id, name: next.tool, input: next.input };
   }
 

@@ -100,3 +100,20 @@ fn every_case_gets_its_verdict() {
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+#[test]
+fn each_optional_policy_passes_its_cases() {
+    let lab = Lab::bare();
+    for name in "content context format gates hookify notify rules script stack".split(' ') {
+        let [module, cases] = [format!("built/{name}.wasm"), format!("{name}/cases.txt")]
+            .map(|file| repository("policies").join(file).display().to_string());
+        lab.run(&["test", &module, "--cases", &cases]).exits(0).says(" 0 failed");
+    }
+}
+
+#[test]
+fn the_built_components_take_at_most_three_megabytes() {
+    let files = fs::read_dir(repository("policies/built")).unwrap();
+    let size: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    assert!(size <= 3_000_000, "{size}");
+}

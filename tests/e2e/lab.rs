@@ -1,11 +1,13 @@
 //! A throwaway home with a project in it.
 
+mod outcome;
+
 use std::ffi::OsString;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+pub use outcome::Outcome;
 use rand::SeedableRng;
 use rand::distr::{Alphanumeric, SampleString};
 use rand::rngs::SmallRng;
@@ -45,6 +47,8 @@ source = "std:paths"
 pub const ABLE_GRANTS: [&str; 8] =
     ["conversation", "steer", "rewrite", "allow", "read:/**/*.md", "facts", "state", "run:job"];
 
+pub const LOG: &str = "~/.local/share/hookcage/log/audit.jsonl";
+
 pub const MARKER: &str = concat!("[REDACTED by hookcage: ", "github-token]");
 
 /// A key-shaped string that opens nothing.
@@ -64,6 +68,11 @@ pub fn in_session(session: &str, command: &str) -> String {
 
 pub fn after_tool(tool: &str, response: Value) -> String {
     json!({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {}, "tool_response": response}).to_string()
+}
+
+pub fn eventually(holds: impl Fn() -> bool) {
+    let mut tries = (0..2400).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(50)));
+    assert!(tries.any(|_| holds()));
 }
 
 pub struct Lab {
@@ -96,6 +105,57 @@ impl Lab {
         let lab = Self::standard();
         lab.write(CONFIG, "version = 1\n");
         lab
+    }
+
+    /// A lab with only these standard policies on, and `toml` in its config.
+    pub fn with(policies: &str, toml: &str) -> Self {
+        let lab = Self::standard();
+        lab.configure(policies, toml);
+        lab
+    }
+
+    pub fn configure(&self, policies: &str, toml: &str) {
+        let table = |name| format!("[policies.{name}]\nsource = 'std:{name}'\n");
+        let tables = String::from_iter(policies.split(' ').map(table));
+        self.write(CONFIG, format!("version = 1\n{tables}{toml}\n"));
+        for name in policies.split(' ') {
+            self.run(&["add", &format!("std:{name}"), "--yes"]).exits(0);
+        }
+    }
+
+    /// Sends an event of this name, with these fields, in the session `a`.
+    pub fn send(&self, name: &str, mut fields: Value) -> Outcome {
+        fields["hook_event_name"] = name.into();
+        fields.as_object_mut().unwrap().entry("session_id").or_insert("a".into());
+        self.hook(&[], fields.to_string())
+    }
+
+    pub fn call(&self, name: &str, tool: &str, input: Value) -> Outcome {
+        self.send(name, json!({"tool_name": tool, "tool_input": input}))
+    }
+
+    pub fn prompt(&self, text: &str) -> Outcome {
+        self.send("UserPromptSubmit", json!({"prompt": text}))
+    }
+
+    pub fn stop(&self) -> Outcome {
+        self.send("Stop", json!({}))
+    }
+
+    /// The hook before a write.
+    pub fn writing(&self, path: &str, text: &str) -> Outcome {
+        self.call("PreToolUse", "Write", json!({"file_path": self.path(path), "content": text}))
+    }
+
+    /// A write, and the hook after it.
+    pub fn wrote(&self, path: &str, text: &str) -> Outcome {
+        self.write(path, text);
+        self.call("PostToolUse", "Write", json!({"file_path": self.path(path), "content": text}))
+    }
+
+    /// The lines of the audit log.
+    pub fn log(&self) -> Vec<Value> {
+        self.read(LOG).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// `~/` is home, and other relative paths are in the project.
@@ -217,103 +277,5 @@ impl Lab {
     /// The files that a failed command must leave as they were.
     pub fn state(&self) -> [Option<Vec<u8>>; 3] {
         [CONFIG, LOCK, SIGNERS].map(|file| fs::read(self.path(file)).ok())
-    }
-}
-
-/// How a process ended.
-#[derive(Debug)]
-pub struct Outcome {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Outcome {
-    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        // It may rightly exit before it has read everything.
-        let _ = child.stdin.take().unwrap().write_all(stdin);
-        child.wait_with_output().unwrap().into()
-    }
-
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "{self:#?}");
-        self
-    }
-
-    /// Asserts that one of the streams has `text`.
-    #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "no {text:?} in {self:#?}"
-        );
-        self
-    }
-
-    #[track_caller]
-    pub fn is_silent(&self) {
-        assert_eq!((self.code, &*self.stdout, &*self.stderr), (Some(0), "", ""));
-    }
-
-    /// Asserts a deny in all three forms, with nothing else on standard output.
-    #[track_caller]
-    pub fn denies(self, reason: &str) -> Self {
-        let this = self.exits(2);
-        let decision = &this.json()["hookSpecificOutput"];
-        assert_eq!(decision["permissionDecision"], "deny");
-        assert_eq!(decision["permissionDecisionReason"], this.stderr.trim_end());
-        assert!(
-            this.stderr.starts_with("Blocked: ") && this.stderr.contains(reason),
-            "no {reason:?} in {this:#?}"
-        );
-        this
-    }
-
-    #[track_caller]
-    pub fn asks(self, reason: &str) -> Self {
-        let decision = &self.json()["hookSpecificOutput"];
-        assert_eq!(decision["permissionDecision"], "ask", "{self:#?}");
-        self.exits(0).says(reason)
-    }
-
-    /// Asserts that neither stream has `text`.
-    #[track_caller]
-    pub fn hides(self, text: &str) -> Self {
-        assert!(
-            !self.stdout.contains(text) && !self.stderr.contains(text),
-            "{text:?} in {self:#?}"
-        );
-        self
-    }
-
-    /// Asserts that the user is told `text`, and that nothing is blocked.
-    #[track_caller]
-    pub fn only_tells(self, text: &str) {
-        let reply = self.exits(0).json();
-        assert_eq!(Vec::from_iter(reply.as_object().unwrap().keys()), ["systemMessage"]);
-        assert!(reply["systemMessage"].as_str().unwrap().contains(text), "no {text:?} in {reply}");
-    }
-
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error} in {self:#?}"))
-    }
-}
-
-impl From<std::process::Output> for Outcome {
-    fn from(output: std::process::Output) -> Self {
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self {
-            code: output.status.code(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
     }
 }

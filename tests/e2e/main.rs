@@ -2,17 +2,22 @@
 //!
 //! The commands in events are data. Nothing here runs them.
 
+mod audit;
 mod authoring;
 mod cache;
 mod capabilities;
 mod cases;
 mod check;
+mod chores;
 mod config;
 mod docs;
 mod effects;
+mod examples;
 mod facts;
 mod failure;
+mod gates;
 mod hook;
+mod hookify;
 mod hostile;
 mod init;
 mod install;
@@ -25,6 +30,7 @@ mod projects;
 mod properties;
 mod redaction;
 mod remote;
+mod rules;
 mod sandbox;
 mod servers;
 mod sets;

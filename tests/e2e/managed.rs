@@ -9,7 +9,7 @@ use crate::lab::{BINARY, CACHE, CONFIG, Lab, Outcome, PROJECT_CONFIG, in_session
 use crate::modules::{denying, manifest};
 use crate::projects::commit_to;
 
-const SYSTEM_CONFIG: &str = "~/../etc/hookcage/hookcage.toml";
+pub const SYSTEM_CONFIG: &str = "~/../etc/hookcage/hookcage.toml";
 const SETTINGS: &str = "~/../etc/claude-code/managed-settings.json";
 const MANAGED: &str = "/opt/hookcage/bin/hookcage";
 
@@ -23,7 +23,7 @@ fn managed(settings: &str) -> Lab {
     lab
 }
 
-fn as_root(lab: &Lab, words: &[&str], stdin: &str) -> Outcome {
+pub fn as_root(lab: &Lab, words: &[&str], stdin: &str) -> Outcome {
     let script =
         r#"umask 077; mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@""#;
     let mut command = lab.command("unshare");

@@ -1,9 +1,7 @@
 //! Named commands. Those here are harmless, and really run.
 
-use std::time::Duration;
-
 use crate::docs::blocks;
-use crate::lab::{ABLE_GRANTS, CONFIG, Lab};
+use crate::lab::{ABLE_GRANTS, CONFIG, Lab, eventually};
 use crate::modules::built;
 
 /// A lab whose policy runs the command `job`, which these lines define, and gives it `text`.
@@ -156,9 +154,4 @@ fn the_commands_in_the_docs_load() {
     let lab = Lab::bare();
     lab.write(CONFIG, format!("version = 1\n{}", blocks("docs/capabilities.md", "toml").concat()));
     lab.run(&["verify"]).exits(0);
-}
-
-fn eventually(holds: impl Fn() -> bool) {
-    let mut tries = (0..2400).inspect(|_| std::thread::sleep(Duration::from_millis(50)));
-    assert!(tries.any(|_| holds()));
 }

@@ -70,7 +70,9 @@ pub fn run(args: Args) -> ! {
     let Judgement { mut verdict, log, .. } =
         hook.decide().unwrap_or_else(|error| hook.fallback.verdict(&format!("{error:#}.")).into());
     hook.entry.note_verdict(&verdict);
-    if let Some(home) = hook.home.or_else(|| Home::new(hook.args.home.as_ref()?).ok())
+    let given = || hook.args.home.as_deref().map_or_else(Home::from_env, Home::new).ok();
+    // Once the event is read, a home that is not known is one that must not be believed.
+    if let Some(home) = hook.home.or_else(|| hook.entry.project.is_none().then(given)?)
         && let Err(error) = audit::append(&home, &log, &hook.entry)
     {
         verdict.notices.push(format!("hookcage {error:#}."));

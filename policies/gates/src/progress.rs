@@ -72,19 +72,25 @@ impl Scene<'_> {
 
     /// Whether the actions before `end` edit code, and how far they take the tests after that.
     fn follow(&self, end: u32, succeeded: Vec<u32>) -> (bool, Tests) {
-        let (mut edit, mut reached) = (false, Tests::Due);
+        let (mut edit, mut reached, mut is_testing) = (false, Tests::Due, false);
         for (index, action) in (0..end).zip(self.fields.event.actions()) {
-            match action {
-                Action::Write(write) if self.is_code(&write) => {
-                    (edit, reached) = (true, Tests::Due)
+            let is_edit = match action {
+                // Where a test's output goes is no code.
+                Action::Write(write) => !is_testing && self.is_code(&write),
+                Action::Delete(delete) => self.is_code(&delete),
+                Action::Run(run) => {
+                    let is_test = self.commands.is_test(&run);
+                    if is_test && reached < Tests::Passed {
+                        reached =
+                            if succeeded.contains(&index) { Tests::Passed } else { Tests::Run };
+                    }
+                    is_testing = is_test || is_testing && run.program() == "tee";
+                    false
                 }
-                Action::Delete(delete) if self.is_code(&delete) => {
-                    (edit, reached) = (true, Tests::Due)
-                }
-                Action::Run(run) if reached < Tests::Passed && self.commands.is_test(&run) => {
-                    reached = if succeeded.contains(&index) { Tests::Passed } else { Tests::Run };
-                }
-                _ => {}
+                _ => false,
+            };
+            if is_edit {
+                (edit, reached) = (true, Tests::Due);
             }
         }
         (edit, reached)

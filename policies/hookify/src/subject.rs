@@ -8,7 +8,7 @@ use hookcage_conditions::{Fields, Hit};
 use hookcage_sdk::{Action, Event, EventKind, Subject as _, Write};
 
 /// The field that a rule with no conditions tests, unless it is for shell calls or files.
-pub const MAIN_TEXT: &str = "";
+pub const MAIN_TEXT: &str = "main text";
 
 pub enum Subject<'a> {
     Event,

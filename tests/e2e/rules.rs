@@ -1,0 +1,135 @@
+//! `rules`, `stack` and `content`, set up as `docs/rules.md` shows. Their `cases.txt` have the details.
+
+use serde_json::json;
+
+use crate::docs::blocks;
+use crate::lab::{CONFIG, Lab, PROJECT_CONFIG};
+
+fn as_in_the_docs(policy: &str) -> Lab {
+    Lab::with(policy, &block_of("docs/rules.md", policy))
+}
+
+pub fn block_of(page: &str, policy: &str) -> String {
+    let is_it = |block: &String| block.contains(&format!("policies.{policy}."));
+    blocks(page, "toml").into_iter().find(is_it).unwrap()
+}
+
+#[test]
+fn rules_block_a_token_check_an_option_and_warn_on_tests() {
+    let lab = as_in_the_docs("rules");
+    lab.bash("gh api -H \"Key: $PROD_DEPLOY_TOKEN\" x").denies("[rules/prod-token]");
+    lab.bash("gh api -H \"Key: $TOKEN\" x").is_silent();
+    let skill = |args| lab.call("PreToolUse", "Skill", json!({"skill": "ship", "args": args}));
+    skill("--strategy wild").denies("There is no such strategy. Use one of: safe, fast.");
+    skill("--strategy safe").is_silent();
+    lab.writing("src/a.test.ts", "").informs("[rules/test-edits]");
+    lab.writing("src/a.ts", "").is_silent();
+}
+
+#[test]
+fn a_project_has_rules_with_no_trust() {
+    let lab = Lab::bare();
+    let rules = block_of("docs/rules.md", "rules");
+    lab.write(
+        PROJECT_CONFIG,
+        format!("version = 1\n[policies.rules]\nsource = 'std:rules'\n{rules}"),
+    );
+    lab.bash("echo $PROD_DEPLOY_TOKEN").denies("From this project: That token");
+    lab.bash("ls").is_silent();
+}
+
+#[test]
+fn stack_judges_installs_manifests_and_imports() {
+    let lab = as_in_the_docs("stack");
+    lab.bash("npm i moment").denies("date-fns");
+    lab.bash("npm i left-pad").denies("[stack/unlisted]");
+    lab.bash("npm i zod && pip install httpx").is_silent();
+    for (file, text, banned, other) in [
+        ("package.json", r#"{"dependencies": {"NAME": "1"}}"#, "moment", "react"),
+        ("requirements.txt", "NAME>=2\r\n", "Requests", "httpx"),
+        ("Cargo.toml", "[dependencies]\nNAME = '1'", "openssl-sys", "rustls"),
+        ("go.mod", "module a\nrequire NAME v1.0.0", "github.com/pkg/errors", "example.com/b"),
+        ("a.ts", "import a from 'NAME/x';", "moment", "./moment"),
+        ("a.py", "import os, NAME", "requests", "sys"),
+    ] {
+        lab.writing(file, &text.replace("NAME", banned)).denies("[stack/banned]");
+        lab.writing(file, &text.replace("NAME", other)).is_silent();
+    }
+}
+
+#[test]
+fn content_judges_the_file_as_it_will_be() {
+    let lab = as_in_the_docs("content");
+    let good = "---\ntitle: A fine title\ndescription: Short\ndate: 2027-01-01\n---\n# One\n\n![A cat](a.png)\n";
+    lab.writing("blog/a.md", good).is_silent();
+    lab.write("blog/a.md", good);
+    let edit = |old: &str, new: &str| {
+        lab.call(
+            "PreToolUse",
+            "Edit",
+            json!({"file_path": "blog/a.md", "old_string": old, "new_string": new}),
+        )
+    };
+    edit("A cat", "A dog").is_silent();
+    for (old, new, rule) in [
+        ("date: 2027-01-01\n", "", "front-matter"),
+        ("A fine title", "Brief", "title"),
+        ("Short", &"long ".repeat(40), "description"),
+        ("# One", "# One\n# Two", "one-heading"),
+        ("A cat", "", "alt-text"),
+        ("One", "We Delve", "banned"),
+        ("One", &"word ".repeat(3200), "max-tokens"),
+    ] {
+        edit(old, new).denies(&format!("[content/{rule}]"));
+    }
+}
+
+#[test]
+fn each_starts_with_no_settings_and_costs_other_calls_nothing() {
+    let lab = Lab::with("content context format gates hookify notify rules script stack", "");
+    let ran = |outcome: crate::lab::Outcome| {
+        outcome.is_silent();
+        let line = lab.log().pop().unwrap();
+        Vec::from_iter(line["policies"].as_object().unwrap().keys().cloned()).join(" ")
+    };
+    for event in ["PreToolUse", "PostToolUse"] {
+        assert_eq!(ran(lab.call(event, "Bash", json!({"command": "ls | wc"}))), "");
+        assert_eq!(ran(lab.call(event, "Read", json!({"file_path": "a.md"}))), "");
+    }
+    assert_eq!(ran(lab.writing("a.c", "")), "");
+    assert_eq!(ran(lab.writing("a.md", "# A")), "content");
+    assert_eq!(ran(lab.send("PostToolBatch", json!({}))), "");
+    lab.run(&["add", "std:rules", "-y"]).says("nothing to do until you give it settings");
+}
+
+#[test]
+fn bad_settings_are_refused_when_the_policy_is_added() {
+    let lab = Lab::bare();
+    lab.write(CONFIG, "version = 1\n[commands.plain]\nrun = ['true']\n[commands.away]\nrun = ['true']\ndetach = true\n");
+    let before = lab.state();
+    for (policy, setting, cause) in [
+        (
+            "rules",
+            "rule={name='a', when={matches='('}, deny='x'}",
+            "the rule `a`: `(` is not a valid pattern",
+        ),
+        ("rules", "rule={name='a', when={write='x'}, deny='x'}", "the nearest is `writes`"),
+        ("rules", "rule={name='a', when={}, deny='x'}", "conditions is empty"),
+        ("rules", "rule={name='a', when={tool='x'}}", "one of `deny`, `ask` and `warn`"),
+        ("gates", "gate={name='a', before='comit', tests='run'}", "the nearest is `commit`"),
+        ("gates", "gate={name='a', before='push'}", "it needs one of"),
+        ("gates", "gate={name='a', before='push', run='away'}", "cannot `detach`"),
+        ("gates", "gate={name='a', before='push', run='lint'}", "add `[commands.lint]`"),
+        ("format", "run=plain", "unknown preset `plain`"),
+        ("format", "formatter={files='*', run='plain'}", "it needs {file}"),
+        ("notify", "run=telegram", "add `[commands.telegram-token]`"),
+        ("script", "script={run='plain'}", "`event-on-stdin = true`"),
+        ("script", "script={run='plain', on='pretool'}", "unknown event"),
+        ("context", "reminder={keywords=[], text='x'}", "needs `keywords`"),
+        ("content", "check={files=['a'], title={min=9, max=1}}", "title"),
+        ("stack", "bans=['a']", "the nearest is `ban`"),
+    ] {
+        lab.run(&["add", &format!("std:{policy}"), "-y", "--set", setting]).exits(1).says(cause);
+        assert_eq!(lab.state(), before);
+    }
+}

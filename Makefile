@@ -74,7 +74,8 @@ GUEST_BUILD = RUSTC="$(GUEST_RUSTC)" CARGO_ENCODED_RUSTFLAGS="$$flags" \
 	cargo build --locked --profile guest --target $(WASM)
 guests: $(GUEST_RUSTC)
 	cargo fetch --locked
-	flags=$$(for registry in "$(CARGO_HOME)"/registry/src/*; do \
+	flags=$$(printf '%s\037' -Clink-arg=--compress-relocations; \
+	for registry in "$(CARGO_HOME)"/registry/src/*; do \
 		printf '%s\037' "--remap-path-prefix=$$registry=registry"; \
 	done)"--remap-path-prefix=$(CURDIR)=." && \
 	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) && \

@@ -1,7 +1,6 @@
 //! The top-level keys of YAML or TOML front matter. It reads values, and does not validate them.
 
-use crate::budget::Budget;
-use crate::bytes::{next, run};
+use crate::document::squeezed;
 
 #[derive(Default)]
 pub struct FrontMatter<'a> {
@@ -12,96 +11,49 @@ pub struct FrontMatter<'a> {
 }
 
 impl<'a> FrontMatter<'a> {
-    pub fn parse(text: &'a str, budget: &Budget) -> Self {
-        let Some((fence, block, end)) = block(text, budget) else { return Self::default() };
-        if !budget.spend(250 * block.len()) {
-            return Self::default();
+    pub fn parse(text: &'a str) -> Self {
+        let mut lines = text.trim_ascii_start().split_inclusive('\n');
+        let first = lines.next().unwrap_or_default();
+        let fence @ ("---" | "+++") = first.trim_ascii() else { return Self::default() };
+        let (is_yaml, mut at) =
+            (fence == "---", text.len() - text.trim_ascii_start().len() + first.len());
+        let (mut entries, mut start, mut top) = (Vec::new(), 0, None);
+        let (mut in_string, mut in_table) = (false, false);
+        for line in lines {
+            let content = line.trim_ascii_start();
+            at += line.len();
+            if line.trim_ascii_end() == fence || is_yaml && line.trim_ascii_end() == "..." {
+                return Self { entries, end: at };
+            }
+            let (indent, bare) = (line.len() - content.len(), content.trim_start_matches('['));
+            let entry = if in_string || content.is_empty() || content.starts_with(['#', '-']) {
+                None
+            } else if is_yaml {
+                key(content, ':').filter(|_| indent <= *top.get_or_insert(indent))
+            } else if bare.len() < content.len() && bare.starts_with(char::is_alphabetic) {
+                in_table = true;
+                key(bare, ']').map(|(key, _)| (key, content))
+            } else {
+                key(content, '=').filter(|_| !in_table)
+            };
+            let quotes = || line.matches("\"\"\"").count() + line.matches("'''").count();
+            in_string ^= !is_yaml && quotes() % 2 == 1;
+            if let Some((key, rest)) = entry {
+                entries.push((key, ""));
+                start = at - rest.len();
+            }
+            if let Some((_, raw)) = entries.last_mut() {
+                *raw = &text[start..at];
+            }
         }
-        Self { entries: if fence == "+++" { toml(block) } else { yaml(block) }, end }
+        Self::default()
     }
 
     /// A key's value, unless it is empty or null.
-    pub fn get(&self, key: &str, budget: &Budget) -> Option<String> {
-        budget.spend(100 * self.entries.len()).then_some(())?;
+    pub fn get(&self, key: &str) -> Option<String> {
         let (_, raw) = self.entries.iter().rfind(|(name, _)| *name == key)?;
-        budget.spend(300 * raw.len()).then_some(())?;
-        Some(value(raw).trim().to_owned()).filter(|value| !value.is_empty())
+        Some(squeezed(&value(raw))).filter(|value| !value.is_empty())
     }
-}
-
-/// The fence, the text between the fences, and the end of the second.
-fn block<'a>(text: &'a str, budget: &Budget) -> Option<(&'a str, &'a str, usize)> {
-    let start = text.len() - text.trim_ascii_start().len();
-    let first = next(text, start, b'\n');
-    let fence = text[start..first].trim_ascii_end();
-    let mut end = first;
-    while matches!(fence, "---" | "+++") && end < text.len() {
-        let from = end + 1;
-        end = next(text, from, b'\n');
-        let line = text[from..end].trim_ascii_end();
-        if line == fence || fence == "---" && line == "..." {
-            return Some((fence, &text[first..from], end));
-        }
-        if !budget.spend(300 + 5 * (end - from)) {
-            break;
-        }
-    }
-    None
-}
-
-fn yaml(block: &str) -> Vec<(&str, &str)> {
-    let (mut entries, mut top, mut at, mut value_start) = (Vec::new(), None, 0, 0);
-    for line in block.split_inclusive('\n') {
-        let (indent, content) = (run(line, 0, b' '), line.trim_ascii());
-        at += line.len();
-        if !content.is_empty()
-            && !content.starts_with(['#', '-'])
-            && indent <= *top.get_or_insert(indent)
-            && let Some((key, rest)) = key(&line[indent..], ':')
-        {
-            entries.push((key, ""));
-            value_start = at - rest.len();
-        }
-        if let Some((_, raw)) = entries.last_mut() {
-            *raw = &block[value_start..at];
-        }
-    }
-    entries
-}
-
-fn toml(block: &str) -> Vec<(&str, &str)> {
-    let (mut entries, mut at, mut is_top) = (Vec::new(), 0, true);
-    while at < block.len() {
-        let mut end = next(block, at, b'\n');
-        let line = block[at..end].trim_ascii_start();
-        if line.starts_with('[') {
-            is_top = false;
-            entries.extend(key(line.trim_start_matches('['), ']').map(|(key, _)| (key, line)));
-        } else if let Some((key, rest)) = key(line, '=').filter(|_| !line.starts_with('#')) {
-            let start = end - rest.len();
-            end = toml_value_end(block, start);
-            entries.extend(is_top.then_some((key, &block[start..end])));
-        }
-        at = end + 1;
-    }
-    entries
-}
-
-/// The first line break that is in no string or array.
-fn toml_value_end(block: &str, mut at: usize) -> usize {
-    let mut depth = 0;
-    while let Some(&byte) = block.as_bytes().get(at) {
-        match byte {
-            b'\n' if depth <= 0 => break,
-            b'#' => at = next(block, at, b'\n') - 1,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth -= 1,
-            b'"' | b'\'' => at += quoted(&block[at..]).1 - 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    at
 }
 
 /// A line's key, and what follows its separator. In TOML, `a.b` is the key `a`.
@@ -127,63 +79,43 @@ fn value(raw: &str) -> String {
         raw = raw[raw.find(is_end).unwrap_or(raw.len())..].trim_ascii_start();
     }
     if raw.starts_with(['"', '\'']) {
-        return quoted(raw).0;
+        return quoted(raw);
     }
-    let lines = raw.lines().filter(|line| !line.trim_ascii().is_empty());
     if raw.starts_with(['|', '>']) {
-        let mut lines = lines.skip(1).peekable();
-        let indent = lines.peek().map_or(1, |line| run(line, 0, b' ').max(1));
-        let inside = lines.take_while(|line| run(line, 0, b' ') >= indent);
-        return Vec::from_iter(inside.map(str::trim_ascii)).join(" ");
+        return raw.split_inclusive('\n').skip(1).filter(|line| line.starts_with(' ')).collect();
     }
-    let lines = lines.map(uncommented).filter(|line| !line.is_empty());
-    let plain = Vec::from_iter(lines).join(" ");
-    let bare = String::from_iter(plain.split(' '));
-    if ["~", "null", "Null", "NULL", "[]", "{}"].contains(&&*bare) { String::new() } else { plain }
+    let mut plain = String::new();
+    for line in raw.split_inclusive('\n').filter(|line| !line.trim_ascii_start().starts_with('#')) {
+        plain += line.split_once(" #").map_or(line, |(value, _comment)| value);
+    }
+    let is_null =
+        ["~", "null", "Null", "NULL", "[]", "[ ]", "{}", "{ }"].contains(&plain.trim_ascii());
+    if is_null { String::new() } else { plain }
 }
 
-fn uncommented(line: &str) -> &str {
-    let starts = |&(at, _): &(usize, _)| at == 0 || line.as_bytes()[at - 1] <= b' ';
-    line[..line.match_indices('#').find(starts).map_or(line.len(), |(at, _)| at)].trim_ascii()
-}
-
-/// The string that `raw` starts with, and its length there. Only the number of characters is
-/// right, since an escape is not decoded.
-fn quoted(raw: &str) -> (String, usize) {
-    let quote = raw.as_bytes()[0];
-    let is_triple = run(raw, 0, quote) == 3 || run(raw, 0, quote) == 6;
-    let fence = &raw[..if is_triple && !is_yaml_quote(raw) { 3 } else { 1 }];
+/// The string that `raw` starts with. Only its length is right, since an escape is not decoded.
+fn quoted(raw: &str) -> String {
+    // In YAML, `'''Tis the season'` starts with an apostrophe.
+    let triple = ["\"\"\"", "'''"].into_iter().find(|q| raw.starts_with(q) && raw[3..].contains(q));
+    let fence = triple.unwrap_or(&raw[..1]);
     let (mut text, mut rest) = (String::new(), raw[fence.len()..].chars());
     loop {
-        let here = rest.as_str();
-        if fence == "'" && here.starts_with("''") {
+        if fence == "'" && rest.as_str().starts_with("''") {
             rest.next();
-        } else if let Some(after) = here.strip_prefix(fence) {
-            return (text, raw.len() - after.len());
+        } else if rest.as_str().starts_with(fence) {
+            return text;
         }
         match rest.next() {
-            None => return (text, raw.len()),
-            Some('\n') => {
-                text.push(' ');
-                rest = rest.as_str().trim_ascii_start().chars();
-            }
-            Some('\\') if quote == b'"' => match rest.next() {
+            None => return text,
+            Some('\\') if raw.starts_with('"') => match rest.next() {
                 Some('\n') => rest = rest.as_str().trim_ascii_start().chars(),
                 Some('n' | 't' | 'r' | ' ') => text.push(' '),
-                escape => {
-                    let digits = [('x', 2), ('u', 4), ('U', 8)].into_iter();
-                    digits
-                        .filter(|&(c, _)| Some(c) == escape)
-                        .for_each(|(_, n)| _ = rest.nth(n - 1));
-                    text.push('?');
-                }
+                Some('x') => text.extend(rest.nth(1)),
+                Some('u') => text.extend(rest.nth(3)),
+                Some('U') => text.extend(rest.nth(7)),
+                escaped => text.extend(escaped),
             },
             Some(c) => text.push(c),
         }
     }
-}
-
-/// `'''Tis the season'` is YAML for a string that starts with an apostrophe.
-fn is_yaml_quote(raw: &str) -> bool {
-    raw.starts_with('\'') && !raw[3..].contains("'''")
 }

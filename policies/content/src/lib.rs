@@ -1,12 +1,10 @@
 //! Checks documents as they will be after a write.
 
-mod budget;
-mod bytes;
 mod document;
 mod faults;
 mod front_matter;
+mod html;
 mod markdown;
-mod markup;
 mod phrases;
 mod settings;
 #[cfg(test)]
@@ -15,17 +13,14 @@ mod texts;
 
 use std::collections::BTreeMap;
 
-use hookcage_sdk::{Event, EventKind, File, Finding, Severity, Write, policy};
+use hookcage_sdk::{
+    ActionKind, Concern, Event, EventKind, File, Finding, Needs, Severity, Write, policy,
+};
 
-use budget::Budget;
-use document::{Document, Kind};
+use document::{Document, KINDS};
 use faults::{Change, Fault};
-use settings::{Check, Settings};
-use texts::{Texts, Writes, is_blank, replaces};
-
-/// The fuel that it takes to match a glob, and to set a file's checks up.
-const GLOB_FUEL: usize = 15_000;
-const FILE_FUEL: usize = 100_000;
+use settings::{Check, MARKDOWN, Settings};
+use texts::{Writes, is_blank, replaces};
 
 /// More might not fit in the 1 MiB that a policy may return.
 const MAX_FINDINGS: usize = 500;
@@ -35,6 +30,7 @@ const MAX_FINDINGS: usize = 500;
     on = ["pre-tool", "post-tool"],
     actions = "write",
     capabilities = ["conversation", "read:**"],
+    setup = setup,
     rule("front-matter", "A required key of the front matter is missing or empty"),
     rule("title", "The title is too short or too long"),
     rule("description", "The description is too short or too long"),
@@ -42,72 +38,66 @@ const MAX_FINDINGS: usize = 500;
     rule("alt-text", "An image with no alt text"),
     rule("banned", "A banned phrase"),
     rule("max-tokens", "A file over its token budget"),
-    rule("unchecked", "A file that is too large to check, or cannot be read"),
+    rule("unchecked", "A file that cannot be read"),
     setting(
         "check",
         "Tables, each with `files` and any of `front-matter`, `title`, `description`, `one-heading`, `alt-text`, `banned` and `max-tokens` (UTF-8 bytes / 4, rounded up). They replace the default warnings"
     )
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
-    let paths: usize =
-        event.writes().map(|file| file.written().len() + file.resolved().len()).sum();
-    let (globs, budget) = (settings.files(), Budget::new(event.json().len() + paths));
-    let severity = if settings.is_default() { Severity::Warn } else { Severity::Deny };
-    let mut files = BTreeMap::<&str, Vec<Write>>::new();
-    let mut unchecked = None;
+    let (mut files, mut places) = (Vec::<Vec<Write>>::new(), BTreeMap::new());
     for write in event.writes().filter(|write| !write.is_unseen() && !write.is_dir()) {
-        if !budget.spend(GLOB_FUEL * (globs.len() + 1)) {
-            unchecked = Some(write);
-            break;
+        let place = *places.entry(write.resolved()).or_insert(files.len());
+        files.resize_with(places.len(), Vec::new);
+        let list = &mut files[place];
+        if replaces(&write) {
+            list.clear();
         }
-        match files.get_mut(write.resolved()) {
-            Some(list) if replaces(&write) => *list = vec![write],
-            Some(list) => list.push(write),
-            None if globs.iter().any(|glob| glob.covers(&*write)) => {
-                _ = files.insert(write.resolved(), vec![write])
-            }
-            None => {}
-        }
+        list.push(write);
     }
-
-    let mut findings = Vec::new();
+    let severity = if settings.check.is_none() { Severity::Warn } else { Severity::Deny };
     let tense = if event.kind() == EventKind::PreTool { "" } else { ", as it is now on disk," };
-    let skipped = |write: &Write, cause: &str| {
-        let reason = format!("{write} was not checked: {cause}. Check it yourself.");
-        (!settings.is_default()).then(|| Finding::warn("unchecked", reason).about(write))
-    };
-    for list in files.values() {
-        let write = list[list.len() - 1];
-        match judge(&Writes { event, list, budget: &budget }, settings) {
-            _ if budget.is_spent() || findings.len() >= MAX_FINDINGS => {
-                unchecked = Some(write);
-                break;
-            }
+    let (mut findings, mut unread) = (Vec::new(), Vec::new());
+    for list in &files {
+        let write = &list[list.len() - 1];
+        match judge(&Writes { event, list }, settings) {
             Ok(faults) => findings.extend(faults.into_iter().map(|(rule, reason)| {
-                Finding::new(severity, rule, format!("{write}{tense} {reason}")).about(&write)
+                Finding::new(severity, rule, format!("{write}{tense} {reason}")).about(write)
             })),
-            Err(cause) => findings.extend(skipped(&write, &cause)),
+            Err(cause) if settings.check.is_some() => {
+                let reason = format!("{write} cannot be read ({cause}). Check it yourself.");
+                unread.push(Finding::warn("unchecked", reason).about(write));
+            }
+            Err(_) => {}
         }
     }
-    let cause = "there is too much text, here or in the call's other files";
-    findings.extend(unchecked.and_then(|write| skipped(&write, cause)));
-    findings
+    findings.into_iter().chain(unread).take(MAX_FINDINGS).collect()
+}
+
+fn setup(settings: &Settings) -> Result<Needs, String> {
+    let mut files = Vec::from_iter(settings.check.is_none().then_some(MARKDOWN));
+    for (number, check) in (1..).zip(settings.check.iter().flatten()) {
+        check.validate().map_err(|error| format!("check {number}: {error}"))?;
+        files.extend(check.files.iter().map(|glob| &**glob));
+    }
+    if files.is_empty() {
+        return Err("`check` is empty; add a table to it, or remove it for the defaults".into());
+    }
+    let writes =
+        Concern::on(&[EventKind::PreTool, EventKind::PostTool]).actions(&[ActionKind::Write]);
+    Ok(Needs { concerns: vec![writes.files(files)], reliances: Vec::new() })
 }
 
 /// The error says why a file cannot be read.
 fn judge(writes: &Writes, settings: &Settings) -> Result<Vec<Fault>, String> {
-    let (file, budget) = (&writes.list[0], writes.budget);
-    let default = settings.is_default().then(|| Check::default_for(file)).flatten();
-    let checks = Vec::from_iter(settings.checks(file).into_iter().chain(&default));
-    if checks.is_empty() || !budget.spend(FILE_FUEL) {
-        return Ok(Vec::new());
-    }
-    let Some(Texts { start, end }) = writes.texts()? else { return Ok(Vec::new()) };
-
-    let kind = Kind::of(file);
-    let now = Document::new(&end, kind, budget, None);
-    let before = Document::new(&start, kind, budget, Some(&now));
-    let mut faults = Vec::new();
+    let (file, mut faults) = (&writes.list[0], Vec::new());
+    let default = settings.check.is_none().then(|| Check::default_for(file)).flatten();
+    let own = settings.check.iter().flatten().filter(|check| check.covers(file));
+    let checks = Vec::from_iter(own.chain(&default));
+    let texts = if checks.is_empty() { None } else { writes.texts()? };
+    let Some((start, end)) = texts else { return Ok(faults) };
+    let kind = KINDS.iter().find(|(glob, _)| file.matches(glob)).map(|(_, kind)| *kind);
+    let (before, now) = (Document::new(&start, kind), Document::new(&end, kind));
     for check in checks {
         // A file that is only renamed keeps its old faults.
         let was_checked = |source: File| default.is_some() || check.covers(&source);

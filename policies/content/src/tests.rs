@@ -41,31 +41,21 @@ fn crlf_and_a_byte_order_mark_change_nothing() {
     assert_eq!(write(&saved(PAGE)), write(PAGE));
     assert_eq!(write(&saved(&format!("\n\n{PAGE}")))[..3], write(PAGE)[..3]);
 
-    for padding in [0, 1 << 20] {
-        let page = PAGE.to_owned() + &"Some more words, to fill the page.\n".repeat(padding / 35);
-        let edit = |text: &str| {
-            reasons(ALL, pre_tool().file("a.md", text).edit("a.md", "# A\n\nB", "# A\n# C\nB"))
-        };
-        assert!(edit(&page)[0].contains("3 top headings: line 7, line 8, line 9."));
-        assert_eq!(edit(&saved(&page)), edit(&page));
-    }
+    let edit = |text: &str| {
+        reasons(ALL, pre_tool().file("a.md", text).edit("a.md", "# A\n\nB", "# A\n# C\nB"))
+    };
+    assert!(edit(PAGE)[0].contains("3 top headings: line 7, line 8, line 9."));
+    assert_eq!(edit(&saved(PAGE)), edit(PAGE));
 }
 
 #[test]
 fn the_line_is_that_of_the_new_fault() {
-    let settings = r#"{"check": [{"files": ["*.md"], "banned": ["delve"]}]}"#;
+    let settings = r#"{"check": [{"files": "*.md", "banned": "delve"}]}"#;
     let call = pre_tool().file("a.md", "delve\nold\ndelve\n").edit("a.md", "old", "we delve");
     assert_eq!(
         reasons(settings, call),
         ["a.md has a banned phrase: line 2 (\"delve\"). Reword it."]
     );
-}
-
-#[test]
-fn too_much_text_is_reported_and_not_half_judged() {
-    let page = "![](a)\n".repeat(500_000) + "end";
-    let found = reasons(ALL, pre_tool().file("a.md", &page).edit("a.md", "end", "![](b)"));
-    assert!(matches!(&found[..], [reason] if reason.starts_with("a.md was not checked")));
 }
 
 #[test]
@@ -90,35 +80,8 @@ fn bad_settings_name_their_fix() {
         (r#"{"files": ["a"], "alt_text": true}"#, "`alt-text`"),
     ] {
         let parsed = serde_json::from_str::<Settings>(&format!(r#"{{"check": [{check}]}}"#));
-        let error = parsed.err().unwrap().to_string();
+        let error =
+            parsed.map_err(|error| error.to_string()).and_then(|it| setup(&it)).unwrap_err();
         assert!(error.contains(expected), "{error}");
-    }
-}
-
-#[test]
-fn scanning_only_the_difference_gives_the_same_outline() {
-    let pieces = Vec::from_iter(
-        "\n|\n|\n\n|\n\n|# a|text é|```|===|- |> |    |<!--|-->|<div>|<h1>|![](a)|`|---|<img src=\"|\">|{/*|*/}"
-            .split('|'),
-    );
-    let mut seed = 1_usize;
-    let mut random = |most: usize| {
-        let mut next = || {
-            seed = (seed * 75 + 74) % 65_537;
-            seed
-        };
-        String::from_iter((0..next() % most).map(|_| pieces[next() % pieces.len()]))
-    };
-    for kind in [Kind::Markdown, Kind::Mdx].repeat(5000) {
-        let (head, tail, budget) = (random(40), random(40), Budget::new(0));
-        let [one, other] = [random(4), random(4)].map(|middle| format!("{head}{middle}{tail}"));
-        let other = Document::new(&other, kind, &budget, None);
-        let [whole, partial] = [None, Some(&other)].map(|like| {
-            let document = Document::new(&one, kind, &budget, like);
-            let outline = document.outline();
-            [&outline.headings, &outline.images]
-                .map(|spots| Vec::from_iter(spots.iter().map(|spot| spot.at)))
-        });
-        assert_eq!(whole, partial, "{one:?} beside {:?}", other.text);
     }
 }

@@ -65,22 +65,14 @@ impl Ecosystem {
 
     /// The spelling by which names are compared. Python's is that of PEP 503.
     pub fn fold(self, name: &str) -> String {
-        let mut key = name.to_ascii_lowercase();
-        let marks = match self {
-            Python => "_.",
-            Cargo => "_",
-            Npm | Go => return key,
-        };
-        if until(name, marks).len() < name.len() {
-            key = key
-                .chars()
-                .map(|letter| if marks.contains(letter) { '-' } else { letter })
-                .collect();
+        let key = name.to_ascii_lowercase();
+        match self {
+            Python => {
+                Vec::from_iter(key.split(['-', '_', '.']).filter(|part| !part.is_empty())).join("-")
+            }
+            Cargo => key.replace('_', "-"),
+            Npm | Go => key,
         }
-        while self == Python && key.as_bytes().windows(2).any(|pair| pair == b"--") {
-            key = key.replace("--", "-");
-        }
-        key
     }
 
     /// A key without the major version that ends a Go module's path, as `/v2` or `.v2`.

@@ -1,5 +1,7 @@
 //! Which files the policy looks at.
 
+use hookcage_matching::Anchors;
+
 use crate::dependency::Ecosystem;
 use crate::imports::Language::{self, Component, Go, JavaScript, Python, Rust};
 use crate::manifests::Format::{
@@ -13,8 +15,7 @@ pub enum Kind {
     Source(Language),
 }
 
-/// The globs of all files whose writes are judged. A name has at most one `*`.
-/// The `read:` capability in `lib.rs` must cover each.
+/// The files whose writes are judged. The `read:` capability in `lib.rs` must cover each.
 pub const FILES: &[(&str, Kind)] = &[
     ("package.json", Manifest(Package)),
     ("deno.json", Manifest(Deno)),
@@ -22,38 +23,19 @@ pub const FILES: &[(&str, Kind)] = &[
     ("Pipfile", Manifest(Pipfile)),
     ("Cargo.toml", Manifest(Cargo)),
     ("go.mod", Manifest(GoMod)),
-    ("requirements*.txt", Manifest(Requirements)),
-    ("requirements*.in", Manifest(Requirements)),
-    ("*requirements.txt", Manifest(Requirements)),
-    ("*requirements.in", Manifest(Requirements)),
-    ("**/requirements/*.txt", Manifest(Requirements)),
-    ("**/requirements/*.in", Manifest(Requirements)),
-    ("*.js", Source(JavaScript)),
-    ("*.jsx", Source(JavaScript)),
-    ("*.mjs", Source(JavaScript)),
-    ("*.cjs", Source(JavaScript)),
-    ("*.ts", Source(JavaScript)),
-    ("*.tsx", Source(JavaScript)),
-    ("*.mts", Source(JavaScript)),
-    ("*.cts", Source(JavaScript)),
-    ("*.vue", Source(Component)),
-    ("*.svelte", Source(Component)),
-    ("*.py", Source(Python)),
-    ("*.pyi", Source(Python)),
+    ("{requirements*,*requirements}.{txt,in}", Manifest(Requirements)),
+    ("**/requirements/*.{txt,in}", Manifest(Requirements)),
+    ("*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", Source(JavaScript)),
+    ("*.{vue,svelte}", Source(Component)),
+    ("*.{py,pyi}", Source(Python)),
     ("*.rs", Source(Rust)),
     ("*.go", Source(Go)),
 ];
 
 impl Kind {
     pub fn of(path: &str) -> Option<Self> {
-        let mut parts = path.rsplit('/');
-        let (name, parent) = (parts.next()?, parts.next().unwrap_or_default());
-        let fits = |glob: &str| match glob.strip_prefix("**/").and_then(|rest| rest.split_once('/'))
-        {
-            Some((folder, glob)) => folder == parent && matches(glob, name),
-            None => matches(glob, name),
-        };
-        FILES.iter().find(|(glob, _)| fits(glob)).map(|(_, kind)| *kind)
+        let anywhere = Anchors { home: [""; 2], project: None };
+        FILES.iter().find(|(glob, _)| anywhere.matches(glob, path)).map(|(_, kind)| *kind)
     }
 
     pub fn ecosystem(self) -> Ecosystem {
@@ -64,16 +46,4 @@ impl Kind {
             Manifest(GoMod) | Source(Go) => Ecosystem::Go,
         }
     }
-}
-
-/// `File::matches` copies the path for each glob, which is too dear for a call that writes thousands.
-fn matches(glob: &str, name: &str) -> bool {
-    let (glob, name) = (glob.as_bytes(), name.as_bytes());
-    let Some(star) = glob.iter().position(|byte| *byte == b'*') else {
-        return glob.eq_ignore_ascii_case(name);
-    };
-    let (start, end) = (&glob[..star], &glob[star + 1..]);
-    name.len() >= start.len() + end.len()
-        && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
-        && name[..star].eq_ignore_ascii_case(start)
 }

@@ -3,7 +3,6 @@
 mod python;
 mod tokens;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use hookcage_sdk::listed;
@@ -36,11 +35,8 @@ const NODE: &str = "assert buffer cluster console crypto dns events fs http http
 
 impl Language {
     pub fn imports(self, source: &str) -> Vec<Dependency> {
-        let source = &*if source.contains('\r') {
-            source.replace("\r", "\n").into()
-        } else {
-            Cow::from(source)
-        };
+        // A carriage return alone ends a line too.
+        let source = &source.replace('\r', "\n");
         let mut names = Names::new();
         match self {
             Self::JavaScript => javascript(source, &mut names),

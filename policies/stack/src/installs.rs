@@ -2,17 +2,17 @@
 
 mod table;
 
+use std::collections::HashSet;
+
 use hookcage_sdk::{Args, Input, Run, listed};
 
 use crate::dependency::{Dependency, Ecosystem, Role, until};
 use crate::manifests::Format;
-use crate::project::Project;
+use crate::project::{Project, join};
+use crate::settings::Settings;
 use crate::verdict::Addition;
 use crate::writes::assigned;
 use table::{COMMANDS, Effect, Tool};
-
-/// How many packages are looked up in the requirements files of their own command.
-const MOST_OPERANDS: usize = 50;
 
 /// A command of the table, with the options of all its words, and the operands after them.
 struct Install<'a> {
@@ -22,7 +22,17 @@ struct Install<'a> {
     member: Option<&'a str>,
 }
 
-pub fn additions(project: &mut Project, run: &Run) -> Option<Addition> {
+/// The globs of the programs that install what the settings mind.
+pub fn programs(settings: &Settings) -> Vec<&'static str> {
+    let minded = COMMANDS.iter().filter(|(.., tool)| settings.minds(tool.ecosystem));
+    let mut all = Vec::from_iter(minded.flat_map(|(command, ..)| until(command, " ").split('|')));
+    all.dedup();
+    all.extend(settings.minds(Ecosystem::Npm).then_some("corepack"));
+    all.extend(settings.minds(Ecosystem::Python).then_some("pip[0-9]*"));
+    all
+}
+
+pub fn additions(project: &Project, run: &Run) -> Option<Addition> {
     let Install { effect, tool, args, member } = recognise(run)?;
     let ecosystem = tool.ecosystem;
     let is_on = |list: &str| {
@@ -57,7 +67,7 @@ pub fn additions(project: &mut Project, run: &Run) -> Option<Addition> {
     // In a container, or in a folder that is not known, the project's manifests are the best guess.
     let start = run.locate(".").unwrap_or_else(|| project.event.cwd().into());
     let folder = args.value(tool.folder).map_or(".", |path| path.trim_end_matches("Cargo.toml"));
-    let folder = project.join(&start, folder);
+    let folder = join(&start, folder);
     let mut standing = Vec::new();
     for path in args.values(tool.file) {
         match (*path, run.input()) {
@@ -65,7 +75,7 @@ pub fn additions(project: &mut Project, run: &Run) -> Option<Addition> {
                 found.extend(Format::Requirements.dependencies(&text));
             }
             _ => {
-                let path = project.join(&folder, path);
+                let path = join(&folder, path);
                 let list = if project.owns(&path) { &mut standing } else { &mut found };
                 list.extend(project.requirements(&path));
             }
@@ -79,13 +89,10 @@ pub fn additions(project: &mut Project, run: &Run) -> Option<Addition> {
     if is_outside {
         found = found.into_iter().map(Dependency::merely_used).collect();
     }
-    let is_listed =
-        |new: &&mut Dependency| standing.iter().any(|old: &Dependency| old.key == new.key);
-    found
-        .iter_mut()
-        .take(MOST_OPERANDS)
-        .filter(is_listed)
-        .for_each(|known| known.role = Role::Used);
+    let known: HashSet<&str> = standing.iter().map(|old| &*old.key).collect();
+    for new in found.iter_mut().filter(|new| known.contains(&*new.key)) {
+        new.role = Role::Used;
+    }
     let members = Vec::from_iter(args.values(tool.member).copied().chain(member));
     project.excuse_known(&mut found, &folder, &members);
     found.retain(|dependency| dependency.role != Role::Local);

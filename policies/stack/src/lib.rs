@@ -10,7 +10,7 @@ mod settings;
 mod verdict;
 mod writes;
 
-use hookcage_sdk::{Event, Finding, policy};
+use hookcage_sdk::{ActionKind, Concern, Event, EventKind, Finding, Needs, Subject, policy};
 
 use project::Project;
 use settings::Settings;
@@ -24,6 +24,7 @@ use settings::Settings;
         "pip", "pip[0-9]*", "pipx", "py", "uv", "uvx", "poetry", "pipenv", "pdm", "cargo", "go",
     ],
     capabilities = "read:{package.json,deno.json,pyproject.toml,Pipfile,Cargo.toml,go.mod,*.{txt,in,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,py,pyi,rs,go}}",
+    setup = setup,
     rule("banned", "Installing, declaring or importing a package that `ban` matches"),
     rule("unlisted", "Adding a dependency that `allow` does not match"),
     rule("new", "Adding any dependency, if `ask-new` is on"),
@@ -32,20 +33,37 @@ use settings::Settings;
     setting("ask-new", "Whether to ask before a dependency is added; `true` unless `ban` or `allow` is given"),
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
-    let mut project = Project::new(event, settings);
-    let mut findings = Vec::new();
+    let (project, mut findings) = (Project { event, settings }, Vec::new());
     for run in event.runs() {
-        if let Some(addition) = installs::additions(&mut project, &run) {
-            findings.extend(
-                verdict::judge(settings, &addition).into_iter().map(|found| found.about(&run)),
-            );
+        if let Some(addition) = installs::additions(&project, &run) {
+            findings.extend(verdict::judge(settings, &addition, run.index()));
         }
     }
     for change in writes::changes(&project) {
-        let addition = change.additions(&mut project);
-        findings.extend(
-            verdict::judge(settings, &addition).into_iter().map(|found| found.about(&change.first)),
-        );
+        findings.extend(verdict::judge(
+            settings,
+            &change.additions(&project),
+            change.first.index(),
+        ));
     }
     findings
+}
+
+fn setup(settings: &Settings) -> Result<Needs, String> {
+    let files = files::FILES.iter().filter(|(_, kind)| settings.minds_writes_to(*kind));
+    let concern = Concern::on(&[EventKind::PreTool])
+        .actions(&[ActionKind::Write])
+        .files(files.map(|(glob, _)| glob))
+        .programs(installs::programs(settings));
+    let concerns = if concern.files.is_empty() { Vec::new() } else { vec![concern] };
+    Ok(Needs { concerns, reliances: Vec::new() })
+}
+
+#[test]
+fn it_is_loaded_only_for_what_the_settings_mind() {
+    let concerns = |settings| setup(&serde_json::from_str(settings).unwrap()).unwrap().concerns;
+    assert_eq!(concerns(r#"{"ask-new": false}"#), []);
+    assert_eq!(concerns(r#"{"allow": ["cargo:log"]}"#)[0].files, ["Cargo.toml"]);
+    let go = &concerns(r#"{"ban": ["go:a.b/c"]}"#)[0];
+    assert_eq!([&go.files[..], &go.programs[..]].concat(), ["go.mod", "*.go", "go"]);
 }

@@ -54,7 +54,7 @@ const PLACES: &[(Format, Holds, &str)] = &[
 ];
 
 impl Format {
-    fn ecosystem(self) -> Ecosystem {
+    pub fn ecosystem(self) -> Ecosystem {
         Kind::Manifest(self).ecosystem()
     }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::dependency::{Dependency, Ecosystem};
+use crate::files::Kind;
 use crate::imports::is_standard;
 
 #[derive(Default, Deserialize)]
@@ -20,7 +21,7 @@ impl Settings {
         self.ask_new.unwrap_or(self.ban.is_empty() && self.allow.is_empty())
     }
 
-    pub fn bans_in(&self, ecosystem: Ecosystem) -> bool {
+    fn bans_in(&self, ecosystem: Ecosystem) -> bool {
         self.ban.iter().any(|ban| ban.pattern.applies_to(ecosystem))
     }
 
@@ -39,6 +40,13 @@ impl Settings {
 
     pub fn minds(&self, ecosystem: Ecosystem) -> bool {
         self.bans_in(ecosystem) || self.minds_new_in(ecosystem)
+    }
+
+    pub fn minds_writes_to(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Manifest(_) => self.minds(kind.ecosystem()),
+            Kind::Source(_) => self.bans_in(kind.ecosystem()),
+        }
     }
 }
 
@@ -85,7 +93,7 @@ impl TryFrom<String> for Pattern {
             None if text.starts_with('@') => (Some(Ecosystem::Npm), text.as_str()),
             None => (text.contains('/').then_some(Ecosystem::Go), text.as_str()),
         };
-        let sample = name.replace("*", "x").replace("?", "x");
+        let sample = name.replace(['*', '?'], "x");
         let sample =
             if name.starts_with('@') && name.contains('*') { sample + "/x" } else { sample };
         if name.ends_with('/') || ecosystem.unwrap_or(Ecosystem::Npm).named(&sample).is_none() {
@@ -97,7 +105,7 @@ impl TryFrom<String> for Pattern {
         Ok(Self {
             name: name.into(),
             ecosystem,
-            is_wild: name.contains('*') || name.contains('?'),
+            is_wild: name.contains(['*', '?']),
             keys: Ecosystem::ALL.map(|ecosystem| ecosystem.fold(name)),
         })
     }

@@ -1,6 +1,6 @@
 //! Holds what a call adds against the settings.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use hookcage_sdk::Finding;
 
@@ -21,14 +21,14 @@ pub struct Addition {
     pub standing: Vec<Dependency>,
 }
 
-pub fn judge(settings: &Settings, addition: &Addition) -> Vec<Finding> {
+pub fn judge(settings: &Settings, addition: &Addition, action: u32) -> Vec<Finding> {
     let Addition { ecosystem, place, dependencies, standing } = addition;
     let allowed = Vec::from_iter(settings.allowed_in(*ecosystem));
     let label = ecosystem.label();
     let place = place.as_ref().map(|file| format!(" to {file}")).unwrap_or_default();
     let (mut findings, mut unlisted, mut new) = (Vec::new(), Vec::new(), Vec::new());
-    let mut seen = BTreeSet::new();
-    for dependency in dependencies.iter().filter(|dependency| seen.insert(dependency.key.clone())) {
+    let mut seen = HashSet::new();
+    for dependency in dependencies.iter().filter(|dependency| seen.insert(&*dependency.key)) {
         let name = dependency.name.as_str();
         if let Some(ban) = settings.ban_on(dependency) {
             let advice = match &ban.instead {
@@ -79,7 +79,7 @@ pub fn judge(settings: &Settings, addition: &Addition) -> Vec<Finding> {
         );
         findings.push(Finding::ask("banned", reason));
     }
-    findings
+    findings.into_iter().map(|finding| finding.about(&action)).collect()
 }
 
 fn list(names: &[&str], most: usize) -> String {

@@ -183,7 +183,7 @@ impl<'a> Iterator for Tokens<'a> {
             self.at += 1;
             match byte {
                 b'\n' => self.starts_line = true,
-                b' ' | b'\t' | b'\r' => {}
+                b' ' | b'\t' => {}
                 b'\\' if self.peek(0) == b'\n' => self.at += 1,
                 b'#' if is_python => self.skip_while(|byte| byte != b'\n'),
                 b'/' if !is_python && self.peek(0) == b'/' => self.skip_while(|byte| byte != b'\n'),

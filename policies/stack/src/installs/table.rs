@@ -124,7 +124,6 @@ const DENO: Tool = Tool {
 };
 const PIP: Tool = Tool {
     source: "-e --editable",
-
     file: "-r --requirement",
     ..tool(
         Python,

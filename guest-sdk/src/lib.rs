@@ -49,7 +49,7 @@ pub use finding::excerpt;
 pub use git::Git;
 pub use hookcage_credentials::files::Secrecy;
 pub use hookcage_credentials::redacted;
-pub use hookcage_matching::{Glob, listed, wildcard};
+pub use hookcage_matching::{Glob, is_named, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.
 ///
 /// The function takes `&Event` and returns `Vec<Finding>`. A second parameter, a reference to any

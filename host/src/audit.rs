@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use entry::{Entry, LINE_START};
-pub use mask::masked;
+pub use mask::Mask;
 use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,12 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self { enabled: true, rotate_at_kb: const { NonZeroU32::new(20_000).unwrap() }, keep: 9 }
+    }
+}
+
+impl Settings {
+    pub fn keeping_all(self) -> Self {
+        Self { keep: u16::MAX, ..self }
     }
 }
 

@@ -23,7 +23,7 @@ use crate::call::Call;
 use crate::home::Home;
 use crate::machine::Disk;
 use crate::named::TIME_IN_ALL;
-use crate::plan::{Off, Plan};
+use crate::plan::{Off, Plan, Step};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
 use crate::state::Session;
@@ -39,7 +39,8 @@ pub struct Judgement {
     pub project: Option<String>,
     /// The digest of each policy that ran, by its label.
     pub ran: BTreeMap<String, String>,
-    pub log: audit::Settings,
+    /// `None` if the host has failed, so that they are not known.
+    pub log: Option<audit::Settings>,
 }
 
 impl From<Verdict> for Judgement {
@@ -117,7 +118,7 @@ pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
         actions,
         project: subject.session.project,
         ran,
-        log: log.unwrap_or_default(),
+        log: Some(log.unwrap_or_default()),
     })
 }
 
@@ -160,19 +161,29 @@ impl Judge<'_> {
         if let Mode::Live(checkpoint) = self.mode {
             checkpoint(Standing(self.tally.verdict.clone(), subject.kind));
         }
-        let supplied = waiting.into_iter().try_for_each(|step| {
-            let caged = supplied::caged(step, site, &self.ignore, &subject.description)?;
-            caged
-                .into_iter()
-                .for_each(|(step, files)| self.tally.run(site, step, files, &subject.description));
-            Ok(())
-        });
+        let supplied =
+            waiting.into_iter().try_for_each(|step| self.hear_supplied(step, site, subject));
         let own = if has_scope { self.hear(site, subject) } else { Ok(()) };
         if let Err(error) = supplied.and(own)
             && WATCHED.contains(&subject.kind)
         {
             self.tally.verdict.merge(cage::failure(subject.kind, &format!("{error:#}")));
         }
+    }
+
+    /// Runs the system's or the user's policy on the project's rule files.
+    fn hear_supplied(&mut self, step: Step, site: &Site, subject: &Subject) -> Result<()> {
+        let (call, is_observing) = (&subject.description, step.setup.tuning.observe);
+        for (step, files) in supplied::caged(step, site, &self.ignore, call)? {
+            let (waits, told) =
+                (step.setup.tuning.observe && !is_observing, self.tally.verdict.notices.len());
+            self.tally.run(site, step, files, call);
+            if waits && self.tally.verdict.notices.len() > told {
+                let notice = "This project's rules on prompts and stops wait for `hookcage trust`.";
+                self.tell_once(&subject.session, notice);
+            }
+        }
+        Ok(())
     }
 
     fn hear(&mut self, site: &Site, subject: &Subject) -> Result<()> {

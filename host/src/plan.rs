@@ -20,6 +20,7 @@ pub use workshop::Workshop;
 
 use crate::audit;
 use crate::cache::{Cache, Stamp};
+use crate::home::Home;
 use crate::named::Command;
 use crate::rule_files::Pattern;
 use crate::sandbox::{Program, Sandbox};
@@ -94,6 +95,19 @@ struct Stored {
     general: General,
 }
 
+impl Stored {
+    fn read(site: &Site) -> Option<(Cache, Self)> {
+        let cache = Cache::open(site)?;
+        let stored = postcard::from_bytes(&cache.read(&file_of(site))?).ok()?;
+        Some((cache, stored))
+    }
+}
+
+/// The `[log]` that the configs had when they were last sound.
+pub fn last_log_settings(home: &Home) -> Option<audit::Settings> {
+    Site::all(home, None).iter().find_map(|site| Stored::read(site)?.1.general.log)
+}
+
 #[derive(Deserialize, Serialize)]
 struct Entry {
     name: String,
@@ -129,8 +143,7 @@ impl Plan {
     /// Takes the plan from the cache, or makes it if anything has changed.
     pub fn load(site: &Site, sandbox: &Sandbox) -> Result<Self> {
         let cached = || {
-            let cache = Cache::open(site)?;
-            let stored: Stored = postcard::from_bytes(&cache.read(&file_of(site))?).ok()?;
+            let (cache, stored) = Stored::read(site)?;
             let is_current = stored.binary.is_some()
                 && stored.binary == binary_stamp()
                 && stored.sources.are_unchanged();

@@ -115,7 +115,10 @@ impl Verdict {
     /// The same, as notices that stop nothing.
     pub fn observed(self) -> Self {
         let reasons = self.reasons();
-        let observed = reasons.lines().map(|line| format!("Observed only: {line}"));
+        let observed = reasons
+            .lines()
+            .chain(self.holds.iter().map(String::as_str))
+            .map(|line| format!("Observed only: {line}"));
         Self { notices: observed.chain(self.notices).collect(), ..Self::default() }
     }
 

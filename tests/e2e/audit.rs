@@ -88,7 +88,7 @@ fn a_failure_of_the_host_has_its_line_too() {
 #[test]
 fn no_secret_prompt_content_or_output_is_kept() {
     let (lab, key) = (Lab::standard(), key());
-    lab.bash(&format!("T={key}; DB_PASSWORD=sesame; tool \"$DB_PASSWORD\" $T; curl https://me:sesame@example.com/?k={key}"));
+    lab.bash(&format!("T={key}; DB_PASSWORD=sesame; tool \"$DB_PASSWORD\" $T; curl https://me:sesame@example.com/?k={key} example.com/$DB_PASSWORD; $X $DB_PASSWORD"));
     lab.call(
         "PreToolUse",
         "mcp__db__connect",
@@ -183,5 +183,19 @@ fn log_filters_and_shows_text_as_text() {
     lab.run(&["log", "--since", "soon"]).exits(1).says("expected how long ago");
     for line in blocks("docs/log.md", "sh")[0].lines() {
         lab.run(&Vec::from_iter(line.split(' ').skip(1))).exits(0);
+    }
+}
+
+#[test]
+fn a_typo_in_the_config_neither_prunes_the_log_nor_switches_it_on() {
+    for (settings, files) in [("enabled = false", 12), ("rotate-at-kb = 1\nkeep = 20", 13)] {
+        let lab = Lab::bare();
+        (1..=12)
+            .for_each(|number| lab.write(&LOG.replace(".jsonl", &format!("-{number}.jsonl")), ""));
+        lab.write(CONFIG, format!("version = 1\n[log]\n{settings}\n"));
+        lab.run(&["verify"]).exits(0);
+        lab.write(CONFIG, lab.read(CONFIG) + "typo");
+        lab.bash(&"a ".repeat(600)).exits(2);
+        assert_eq!(lab.files("~/.local/share/hookcage/log", "").len(), files);
     }
 }

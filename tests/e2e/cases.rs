@@ -36,7 +36,7 @@ pub fn furnished() -> Lab {
     lab.run(&["init"]).exits(0);
     lab.write(CONFIG, lab.read(CONFIG) + SETTINGS);
     let files = ".env .env.example README.md docs/legal/a.md docs/guide/a.md build/out.o package-lock.json \
-        secrets/api.key shop.db test.db src/app.js ~/.bashrc ~/.ssh/id_ed25519 ~/other/.git/config ~/Documents/thesis.txt";
+        .claude/hookify.a.local.md secrets/api.key shop.db test.db src/app.js ~/.bashrc ~/.ssh/id_ed25519 ~/other/.git/config ~/Documents/thesis.txt";
     files.split(' ').for_each(|file| lab.write(file, ""));
     lab.write(".gitignore", ".env\nbuild/\n");
     lab.write("settings.py", format!("TOKEN = \"{}\"\n", key()));

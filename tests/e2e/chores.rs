@@ -87,6 +87,9 @@ fn a_preset_formats_in_silence_once_the_project_is_trusted() {
     lab.run(&["trust", "-y"]).exits(0);
     lab.wrote("a/src/lib.rs", code).is_silent();
     assert!(lab.read("a/src/lib.rs").starts_with("fn a() {\n    if let Some(_) = b\n"));
+    lab.write("a/src/other.rs", code);
+    lab.wrote("a/src/lib.rs", "mod later;\nmod other;\n").is_silent();
+    assert_eq!(lab.read("a/src/other.rs"), code);
     lab.wrote("a/src/lib.rs", "fn (").informs("`rustfmt` did not format a/src/lib.rs: error");
 
     lab.writing("prettier.config.js", "").asks("[format/config]");
@@ -107,10 +110,13 @@ fn stand_in(lab: &mut Lab, names: &[&str]) {
 fn add_switches_on_the_presets_that_are_installed() {
     let mut lab = Lab::bare();
     stand_in(&mut lab, &["ruff", "gofmt", "notify-send"]);
+    let active = format!(":{}", lab.path("active/bin").display());
+    lab.env[0].1.push(active);
     for policy in ["std:format", "std:notify"] {
         lab.run(&["add", policy, "-y"]).exits(0).says("It is on");
     }
     lab.env.clear();
+    assert!(!lab.read(CONFIG).contains("active"));
     lab.run(&["trust", "-y"]).exits(0);
     lab.wrote("a.py", "").is_silent();
     lab.wrote("a.go", "").is_silent();
@@ -196,8 +202,12 @@ fn a_script_gets_the_event_is_logged_and_fails_closed() {
     let docs = block_of("docs/chores.md", "script")
         .replace(r#""/usr/local/bin/my-guard""#, "'sh', 'guard.sh'");
     let lab = Lab::with("script", &(docs + "timeout = 2"));
+    lab.bash("ls").denies("hookcage trust");
+    lab.run(&["trust", "-y", "--under", ".."]).exits(0);
+    lab.write("guard.sh", "exit 0");
+    lab.bash(&format!("echo {}", "a".repeat(300_000))).is_silent();
     lab.write(
-        "~/guard.sh",
+        "guard.sh",
         "grep -q whoami || exit 0\necho \"not in $CLAUDE_PROJECT_DIR\" >&2; exit 2",
     );
     lab.bash("ls").is_silent();
@@ -208,7 +218,7 @@ fn a_script_gets_the_event_is_logged_and_fails_closed() {
         ("kill -9 $$", "ended with"),
         ("sleep 60", "stopped after 2 s"),
     ] {
-        lab.write("~/guard.sh", script);
+        lab.write("guard.sh", script);
         lab.bash("ls").denies(cause);
     }
     lab.writing("a", "whoami").is_silent();

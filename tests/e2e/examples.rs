@@ -40,7 +40,7 @@ fn the_teams_rules_run_at_once_and_the_rest_after_trust() {
     lab.run(&["trust", "-y"]).exits(0).says("prettier");
     lab.env.clear();
     lab.bash("pnpm add moment").denies("[project:stack/banned]");
-    lab.wrote("a.ts", "").is_silent();
+    lab.wrote("a.test.ts", "").is_silent();
     assert!(lab.read("~/recorded").starts_with("prettier <--write>"));
     lab.hook(&[], in_session("a", "git push")).denies("[project:gates/ready]");
 }

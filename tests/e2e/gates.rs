@@ -5,6 +5,12 @@ use serde_json::json;
 use crate::lab::{Lab, Outcome, SETTINGS, eventually, in_session};
 use crate::rules::block_of;
 
+fn usual() -> Lab {
+    let lab = Lab::with("gates", "");
+    lab.write("package.json", r#"{"scripts": {"test": "jest"}}"#);
+    lab
+}
+
 fn with_gate(keys: &str, more: &str) -> Lab {
     Lab::with("gates", &format!("settings.gate = {{ name = 'a', {keys} }}\n{more}"))
 }
@@ -22,7 +28,7 @@ fn no_code_comes_before_a_plan() {
     let lab = Lab::with("gates", &block_of("docs/gates.md", "gates"));
     lab.writing("src/a.js", "").denies("There is no docs/plans/*.md yet");
     lab.writing("docs/plans/a.md", "").is_silent();
-    lab.write("docs/plans/a.md", "");
+    lab.write("docs/plans/a.md", "The plan");
     lab.writing("src/a.js", "").is_silent();
 }
 
@@ -39,7 +45,7 @@ fn nothing_ships_until_the_checklist_is_done() {
 
 #[test]
 fn nothing_ships_until_tests_have_passed_since_the_last_edit() {
-    let lab = Lab::with("gates", "");
+    let lab = usual();
     lab.wrote("a.js", "1").is_silent();
     before(&lab, "git commit -am a").denies("[gates/tests-pass]");
     before(&lab, "npm test && git commit -am a").is_silent();
@@ -53,22 +59,24 @@ fn nothing_ships_until_tests_have_passed_since_the_last_edit() {
 
 #[test]
 fn in_a_new_session_git_tells_whether_code_has_changed() {
-    let lab = Lab::with("gates", "");
+    let lab = usual();
     ["a.js", "README.md"].into_iter().for_each(|file| lab.write(file, ""));
     lab.commit_all();
     lab.write("README.md", "words");
     before(&lab, "git commit -am a").is_silent();
     lab.write("a.js", "1");
     before(&lab, "git commit -am a").denies("[gates/tests-pass]");
+    before(&lab, "git add README.md && git commit -m a && git push").is_silent();
     lab.git("add -A");
     before(&lab, "git commit -m a").denies("[gates/tests-pass]");
 }
 
 #[test]
 fn only_a_turn_that_edited_code_and_ran_no_test_is_held() {
-    let lab = Lab::with("gates", "");
+    let lab = usual();
     lab.prompt("fix it").is_silent();
     lab.wrote("a.js", "1").is_silent();
+    lab.prompt("<task-notification>Done</task-notification>").is_silent();
     lab.stop().blocks("[gates/tests-run]");
     lab.prompt("what does it do?").is_silent();
     lab.stop().is_silent();

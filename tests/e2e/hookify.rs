@@ -199,6 +199,10 @@ fn a_broken_rule_is_reported_and_asks_if_it_blocks() {
             "line 5: the condition has no `pattern`",
         ),
         (rule("action: block\nevent: edit"), "line 4: the event `edit`"),
+        (
+            rule("action: block\npattern: >\n  a: b"),
+            "line 4: a pattern must be on the line of its key",
+        ),
         ("action: block\n---\nx".into(), "line 1: it does not start"),
         ("\n---\naction: block\n".into(), "line 2: its front matter does not end"),
     ] {
@@ -209,7 +213,7 @@ fn a_broken_rule_is_reported_and_asks_if_it_blocks() {
         lab.bash("ls").informs(fault).says("systemMessage");
     }
     lab.write(FILE, b"\xff\xfe-\0");
-    lab.bash("ls").informs("not UTF-8");
+    lab.bash("ls").asks("not UTF-8");
 }
 
 #[test]
@@ -227,13 +231,44 @@ fn a_projects_files_are_caged_in_a_run_of_their_own() {
 
     lab.write("~/private.md", "---\npattern: ls\n---\nprivate words");
     lab.link(".claude/hookify.link.local.md", lab.path("~/private.md"));
-    lab.bash("ls").informs("a link out of the project").hides("private words");
+    lab.bash("ls").asks("a link out of the project").hides("private words");
     lab.run(&["trust", "-y"]).exits(0);
     lab.bash("ls").informs("private words").says("end");
     lab.run(&["untrust", "--ignore"]).exits(0);
     lab.bash("ls").is_silent();
     lab.run(&["untrust"]).exits(0);
-    lab.bash("ls").informs("From this project");
+    lab.bash("ls").asks("From this project");
     lab.write(CONFIG, lab.read(CONFIG) + "[projects]\nignore = ['~/app']\n");
     lab.bash("ls").is_silent();
+}
+
+#[test]
+fn a_clones_rules_refuse_no_prompt_and_hold_no_stop_until_it_is_trusted() {
+    let lab = with("action: block\npattern: .*");
+    lab.prompt("hello").blocks("untrust --ignore");
+    lab.commit_all();
+    lab.bash("ls").denies("The message.");
+    lab.prompt("hello").only_tells("wait for `hookcage trust`");
+    lab.stop().only_tells("Observed only: From this project: The message.");
+    lab.run(&["trust", "-y"]).exits(0);
+    lab.prompt("hello").blocks("The message.");
+    lab.prompt("<task-notification>Done</task-notification>").is_silent();
+    lab.stop().blocks("The message.");
+}
+
+#[test]
+fn ordinary_patterns_get_through_a_large_file() {
+    let lab = Lab::with("hookify", "");
+    let patterns =
+        [".{121,}", ".*(TODO|FIXME).*", r"\b\w+_total\s*==", r"^\s*print\(", r"[a-z0-9]{32,}"];
+    for (number, pattern) in patterns.iter().enumerate() {
+        lab.write(
+            &format!("~/.claude/hookify.{number}.local.md"),
+            rule(&format!("event: file\npattern: {pattern}")),
+        );
+    }
+    let code = "    let café_total = items.iter().map(|item| item.price).sum(); // print it\n"
+        .repeat(14_000);
+    lab.writing("a.rs", &code).is_silent();
+    lab.writing("a.rs", &(code + "// fixme")).informs("The message.");
 }

@@ -133,3 +133,20 @@ fn bad_settings_are_refused_when_the_policy_is_added() {
         assert_eq!(lab.state(), before);
     }
 }
+
+#[test]
+fn settings_can_come_before_add_and_only_a_broken_guard_refuses_tools() {
+    let lab = Lab::bare();
+    lab.write(CONFIG, "version = 1\n[policies.stak.settings]\nban = ['a']\n");
+    lab.bash("ls").denies("line 2: `stak` has no `source`").says("the nearest is `stack`");
+    lab.write(CONFIG, lab.read(CONFIG).replace("stak", "stack"));
+    lab.run(&["add", "std:stack", "-y"]).exits(0);
+    lab.bash("npm i a").denies("[stack/banned]");
+
+    lab.run(&["add", "std:context", "-y"]).exits(0);
+    lab.write(CONFIG, lab.read(CONFIG) + "[policies.context.settings]\nfact = []\n");
+    lab.bash("ls").is_silent();
+    lab.prompt("hello").only_tells("the nearest is `facts`");
+    lab.write(CONFIG, lab.read(CONFIG) + "[policies.context.settings]\n");
+    lab.bash("ls").denies("duplicate key `settings`");
+}

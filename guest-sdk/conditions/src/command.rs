@@ -15,10 +15,17 @@ impl TryFrom<String> for Command {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        match text.split_whitespace().any(|word| ["&&", "||", "|", ";"].contains(&word)) {
-            true => Err("a command's pattern is of one program, so it has no `&&`, `|` or `;`"),
-            false if text.trim().is_empty() => Err("a command's pattern needs a program"),
-            false => Ok(Self(text)),
+        if text.contains(['|', ';', '('])
+            || text.contains("&&")
+            || text.ends_with(":*") && !text.contains("run ")
+        {
+            Err(
+                "a `command` is one program and its words, as in `npm {install,i}`; what follows them need not be given",
+            )
+        } else if text.trim().is_empty() {
+            Err("a `command` needs a program")
+        } else {
+            Ok(Self(text))
         }
     }
 }
@@ -45,17 +52,22 @@ impl Command {
         let words = run.words();
         // Which of git's own options take a value is known.
         let from_verb = run.git().map(|git| [&[git.verb], &git.words[..]].concat());
-        options.iter().all(|option| words.iter().any(|word| is_option(option, word)))
+        options.iter().all(|option| has_option(option, &words))
             && leads(&operands, from_verb.as_ref().unwrap_or(&words))
     }
 }
 
-fn is_option(pattern: &str, word: &str) -> bool {
-    let is_cluster =
-        word.strip_prefix('-').is_some_and(|rest| rest.chars().all(char::is_alphabetic));
-    wildcard(pattern, word)
-        || word.split_once('=').is_some_and(|(name, _)| wildcard(pattern, name))
-        || pattern.len() == 2 && is_cluster && word.contains(&pattern[1..])
+/// Whether a word could be short options that are run together.
+pub(crate) fn is_cluster(word: &str) -> bool {
+    word.strip_prefix('-')
+        .is_some_and(|rest| !rest.is_empty() && rest.chars().all(char::is_alphabetic))
+}
+
+fn has_option(pattern: &str, words: &[&str]) -> bool {
+    let has_letter = |letter| words.iter().any(|word| is_cluster(word) && word.contains(letter));
+    words.iter().any(|word| {
+        wildcard(pattern, word) || wildcard(pattern, word.split('=').next().unwrap_or(word))
+    }) || is_cluster(pattern) && pattern.chars().skip(1).all(has_letter)
 }
 
 /// Whether the first operands match. A word after an option may be that option's value.
@@ -86,6 +98,8 @@ fn operands_lead_and_options_are_anywhere() {
         ("git push --force*", "git push origin --force-with-lease", true),
         ("git push --force", "git push origin", false),
         ("rm -f", "rm -rf x", true),
+        ("rm -rf", "rm -f x -r", true),
+        ("rm -rf", "rm -f x", false),
         ("rm -f", "rm --safe x", false),
         ("npm publish", "npm --prefix web publish", true),
         ("npm run test*", "npm run --silent test:unit", true),

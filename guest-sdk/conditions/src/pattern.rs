@@ -14,6 +14,9 @@ use serde::Deserialize;
 const BASE_STEPS: u64 = 200_000;
 const STEPS_PER_BYTE: u64 = 3;
 
+/// The bytes of source code, roughly from the most common down.
+const COMMON: &[u8] = b" etsarnilocd_.,()pumf/hg\"=b:;y-vwk";
+
 /// What `matches` takes in a [`When`](crate::When).
 pub trait Search {
     /// Says what is wrong with it.
@@ -82,12 +85,12 @@ impl Search for Pattern {
     }
 
     fn is_in(&self, text: &str) -> Result<bool, String> {
-        let (lower, clues) = (text.to_ascii_lowercase(), self.translate(false)?.clues);
-        if !clues.iter().any(|clue| lower.contains(clue)) {
+        if !self.translate(false)?.clues.iter().any(|clue| has_clue(text, clue)) {
             return Ok(false);
         }
         // The classes of all Unicode's letters are slow to compile, and seldom needed.
-        let has_other_letters = text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric());
+        let has_other_letters =
+            !text.is_ascii() && text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric());
         let regex = if has_other_letters { &self.compile(true)? } else { self.narrow()? };
         match regex.find_from_budgeted(text, 0, BASE_STEPS + STEPS_PER_BYTE * text.len() as u64) {
             BudgetedMatch::Match(_) => Ok(true),
@@ -95,6 +98,19 @@ impl Search for Pattern {
             _ => Err(format!("the pattern `{}` takes too long on this text", self.source)),
         }
     }
+}
+
+/// Whether a text has some ASCII in any case. It looks for the rarest byte first.
+fn has_clue(text: &str, clue: &str) -> bool {
+    let rarity = |(_, byte): &(usize, u8)| {
+        COMMON.iter().position(|common| common == byte).unwrap_or(usize::MAX)
+    };
+    let Some((offset, byte)) = clue.bytes().enumerate().max_by_key(rarity) else { return true };
+    memchr::memchr2_iter(byte, byte.to_ascii_uppercase(), text.as_bytes()).any(|at| {
+        let found =
+            at.checked_sub(offset).and_then(|start| text.as_bytes().get(start..start + clue.len()));
+        found.is_some_and(|found| found.eq_ignore_ascii_case(clue.as_bytes()))
+    })
 }
 
 #[cfg(test)]
@@ -124,6 +140,7 @@ mod tests {
             (r"^\w+\d$", "日本٣", "日本"),
             (r"ab?c|xy*|(?#note)q\101", "qa", "bc"),
             (r"^\w+\s.*name(?=s)|z$", "a b names", " b names"),
+            (r".*(a|b).*|\d{3,}", "x123", "12 3"),
             (r"abc{0,1}d", "abd", "abc"),
         ] {
             let regex = Pattern::ignoring_case(pattern);

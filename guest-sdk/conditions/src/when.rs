@@ -2,9 +2,10 @@
 
 use std::mem::discriminant;
 
-use hookcage_sdk::{Action, ActionKind, Concern, EventKind, Glob, List, wildcard};
+use hookcage_sdk::{Action, ActionKind, Concern, EventKind, Glob, Input, List, is_named, wildcard};
 use serde::Deserialize;
 
+use crate::command::is_cluster;
 use crate::{Command, Fields, NoPattern, Search, Test};
 
 /// One table of conditions, all of which must hold. A key with a list holds for any of its items.
@@ -84,6 +85,13 @@ impl<P: Search> When<P> {
         {
             return Err("a table of conditions is empty".into());
         }
+        if let Some(name) =
+            self.tool.iter().find(|name| name.contains(".*") || name.contains(['^', '$', '(', '+']))
+        {
+            return Err(format!(
+                "the tool `{name}` is not a name; write `*` for any text, as in `mcp__*`"
+            ));
+        }
         if self.contains.iter().chain(&*self.not_contains).any(String::is_empty) {
             return Err("every text contains the empty one".into());
         }
@@ -92,7 +100,7 @@ impl<P: Search> When<P> {
 
     fn hits(&self, fields: &Fields) -> Result<Vec<Hit>, String> {
         let event = fields.event;
-        let is_tool = |name: &String| event.tool().is_some_and(|tool| wildcard(name, tool));
+        let is_tool = |name: &String| event.tool().is_some_and(|tool| is_named(name, tool));
         if !(self.tool.is_empty() || self.tool.iter().any(is_tool))
             || self.subagent.is_some_and(|wanted| wanted != event.subagent().is_some())
         {
@@ -137,7 +145,10 @@ impl<P: Search> When<P> {
                 found => found,
             },
             (_, Some(Action::Run(run)), Some(option)) => return values(option, &run.words()),
-            (_, Some(Action::Run(run)), None) => vec![run.to_string()],
+            (_, Some(Action::Run(run)), None) => match run.input() {
+                Input::Text(input) => vec![format!("{run}\n{input}")],
+                _ => vec![run.to_string()],
+            },
             (_, Some(Action::Write(write)), _) => Vec::from_iter(write.new_text()),
             (_, Some(Action::Read(read)), _) => vec![read.written().into()],
             (_, Some(Action::Delete(delete)), _) => vec![delete.written().into()],
@@ -157,9 +168,11 @@ impl<P: Search> When<P> {
         };
         let Some(option) = &self.option else { return texts };
         let in_text = |text: &String| {
-            // Free text need not close its quotes.
-            let words = shlex::split(text)
-                .unwrap_or_else(|| text.split_whitespace().map(Into::into).collect());
+            // Free text has no comments, and need not close its quotes.
+            let plain = || {
+                text.split_whitespace().map(|word| word.trim_matches(['"', '\'']).into()).collect()
+            };
+            let words = shlex::split(text).filter(|_| !text.contains('#')).unwrap_or_else(plain);
             values(option, &Vec::from_iter(words.iter().map(String::as_str)))
         };
         texts.iter().flat_map(in_text).collect()
@@ -177,9 +190,16 @@ impl<P: Search> When<P> {
 
 /// The value of each use of an option, which is empty if it has none.
 fn values(option: &str, words: &[&str]) -> Vec<String> {
-    let value = |(at, word): (usize, &&str)| match word.strip_prefix(option)? {
-        "" => Some(words.get(at + 1).copied().unwrap_or_default().into()),
-        rest => rest.strip_prefix('=').map(Into::into),
+    let value = |(at, word): (usize, &&str)| {
+        // A short option can end a cluster, as in `-am`.
+        let ends_cluster = option
+            .strip_prefix('-')
+            .is_some_and(|letter| letter.len() == 1 && word.ends_with(letter))
+            && is_cluster(word);
+        match if ends_cluster { "" } else { word.strip_prefix(option)? } {
+            "" => Some(words.get(at + 1).copied().unwrap_or_default().into()),
+            rest => rest.strip_prefix('=').map(Into::into),
+        }
     };
     words.iter().enumerate().filter_map(value).collect()
 }

@@ -17,6 +17,12 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     fast_glob::glob_match(pattern.replace('/', "\0"), text.replace('/', "\0"))
 }
 
+/// Whether a tool's name matches, in any case, one of the [`wildcard`]s that pipes part.
+pub fn is_named(pattern: &str, tool: &str) -> bool {
+    let tool = tool.to_ascii_lowercase();
+    pattern.to_ascii_lowercase().split('|').any(|one| wildcard(one.trim(), &tool))
+}
+
 /// Whether a pattern matches a command. `*` stays within one word, and `**` is any number of words.
 pub fn matches_words(pattern: &str, words: &[String]) -> bool {
     let as_path = |words: &mut dyn Iterator<Item = &str>| {

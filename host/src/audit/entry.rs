@@ -6,7 +6,7 @@ use hookcage_actions::{Operation, Text};
 use hookcage_contract::{Action, EventKind};
 use serde::{Deserialize, Serialize};
 
-use super::masked;
+use super::Mask;
 use crate::call::Call;
 use crate::judge::Judgement;
 use crate::spelling::describe;
@@ -57,6 +57,8 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasons: Option<String>,
     pub policies: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub mask: Mask,
 }
 
 impl Entry {
@@ -78,7 +80,7 @@ impl Entry {
         Self {
             detail: Some(name.into()),
             outcome: Some("failed".into()),
-            reasons: Some(masked(cause, MAX_LONG)),
+            reasons: Some(Mask::default().text(cause, MAX_LONG)),
             ..Self::new(None, "NamedCommand")
         }
     }
@@ -87,19 +89,19 @@ impl Entry {
     pub fn note_call(&mut self, call: &Call) {
         let short = |text: &Option<String>| text.as_deref().map(|text| shortened(text, MAX_SHORT));
         self.event = short(&call.marks.event).unwrap_or_else(|| self.event.clone());
-        self.detail = call.marks.detail.as_deref().map(|text| masked(text, MAX_SHORT));
+        self.detail = call.marks.detail.as_deref().map(|text| self.mask.text(text, MAX_SHORT));
         (self.session, self.call) = (short(&call.session), short(&call.marks.call_id));
         (self.subagent, self.subagent_id) = (short(&call.subagent), short(&call.marks.subagent_id));
         (self.tool, self.project) = (short(&call.tool), Some(shortened(&call.start, MAX_LONG)));
         for operation in &call.operations {
             match operation {
-                Operation::Shell(text) => self.command = Some(masked(text, MAX_LONG)),
+                Operation::Shell(text) => self.command = Some(self.mask.text(text, MAX_LONG)),
                 Operation::Mcp(mcp) => self.server = Some(shortened(&mcp.server, MAX_SHORT)),
                 _ => {}
             }
         }
         if let Some(Text::Plain(json)) = &call.arguments {
-            self.arguments = Some(masked(json, MAX_LONG));
+            self.arguments = Some(self.mask.json(json, MAX_LONG));
         }
         self.outcome = match call.kind {
             EventKind::PostTool if call.is_unfinished => Some("started".into()),
@@ -112,8 +114,8 @@ impl Entry {
     pub fn note_judgement(&mut self, Judgement { actions, project, ran, .. }: &Judgement) {
         // The command has the arguments, where a secret is next to the name that gives it away.
         let spelt = |action: &Action| match action {
-            Action::Run(run) => ["run".into(), masked(&run.program, MAX_SHORT)],
-            other => describe(other).map(|text| masked(&text, MAX_SHORT)),
+            Action::Run(run) => ["run".into(), self.mask.text(&run.program, MAX_SHORT)],
+            other => describe(other).map(|text| self.mask.text(&text, MAX_SHORT)),
         };
         self.actions = actions.iter().take(MAX_ITEMS).map(spelt).collect();
         if let Some(more @ 1..) = actions.len().checked_sub(MAX_ITEMS) {
@@ -137,7 +139,7 @@ impl Entry {
         let reasons = verdict.reasons();
         let said = [&reasons].into_iter().chain(&verdict.holds).chain(&verdict.notices);
         let said = Vec::from_iter(said.map(String::as_str).filter(|text| !text.is_empty()));
-        self.reasons = (!said.is_empty()).then(|| masked(&said.join("\n"), MAX_LONG));
+        self.reasons = (!said.is_empty()).then(|| self.mask.text(&said.join("\n"), MAX_LONG));
     }
 
     pub fn line(&self) -> String {

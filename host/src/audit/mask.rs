@@ -3,189 +3,171 @@
 //! A guard must not cry wolf, so the search for credentials passes short and wordy passwords. A log
 //! can afford to lose a harmless word, so here any value under a telling name goes too.
 
-use std::ops::Range;
+mod named;
 
-use hookcage_matching::listed;
+use serde_json::Value;
 
 const MASK: &str = "[masked]";
 
 /// How far past the end of what is kept a secret is still followed.
 const MARGIN: usize = 8192;
 
-/// A name that holds one of these, or whose last word is one of the next, is a secret's.
-const TELLING: [&str; 9] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "token",
-    "apikey",
-    "credential",
-    "authorization",
-    "cookie",
-];
-const LAST_WORDS: &str = "key pass pwd pw auth pat sig signature bearer";
+/// The most secrets that are looked for again, and the fewest bytes in one.
+const MAX_KNOWN: usize = 64;
+const MIN_KNOWN: usize = 4;
 
-/// Programs, and their short options that take a password, as the next word or else attached.
-const OPTIONS: [(&str, &str, bool); 5] = [
-    ("mysql mysqldump mysqladmin mariadb mariadb-dump 7z rar unrar", "-p", false),
-    ("sshpass login mongo mongosh mongodump mongorestore", "-p", true),
-    ("redis-cli", "-a", true),
-    ("zip unzip sqlcmd mosquitto_pub mosquitto_sub", "-P", true),
-    ("secret", "--body", true),
-];
+/// It remembers each secret, since a variable can carry one to where nothing gives it away.
+#[derive(Clone, Default)]
+pub struct Mask(Vec<String>);
 
-/// A command with one of these takes a secret on its input.
-const FROM_INPUT: [&str; 5] = ["-stdin", "--with-token", "sudo -S", "chpasswd", " secret "];
-
-/// About the first `most` bytes of a text, without its secrets.
-pub fn masked(text: &str, most: usize) -> String {
-    let mut seen = &text[..text.floor_char_boundary(most + MARGIN)];
-    if seen.len() < text.len() {
-        // Half a secret would not be known for one.
-        seen = seen.trim_end_matches(|c: char| !c.is_whitespace() && !"\"',".contains(c));
-    }
-    let found = hookcage_credentials::find(seen).into_iter();
-    let known = found.map(|secret| (secret.range, hookcage_credentials::marker(secret.kind)));
-    let mut all =
-        Vec::from_iter(known.chain(named(seen).into_iter().map(|range| (range, MASK.into()))));
-    all.sort_by_key(|(range, _)| range.start);
-    let (mut kept, mut done) = (String::new(), 0);
-    for (range, mark) in all {
-        if range.start >= done {
-            kept.extend([&seen[done..range.start], &mark]);
+impl Mask {
+    /// About the first `most` bytes of a text, without its secrets.
+    pub fn text(&mut self, text: &str, most: usize) -> String {
+        let mut seen = &text[..text.floor_char_boundary(most + MARGIN)];
+        if seen.len() < text.len() {
+            // Half a secret would not be known for one.
+            seen = seen.trim_end_matches(|c: char| !c.is_whitespace() && !"\"',".contains(c));
         }
-        done = done.max(range.end);
-    }
-    kept += &seen[done..];
-    if kept.len() > most || seen.len() < text.len() {
-        kept.truncate(kept.floor_char_boundary(most));
-        kept.push('…');
-    }
-    kept
-}
-
-/// The values that their names give away.
-fn named(text: &str) -> Vec<Range<usize>> {
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-    let takes_input = FROM_INPUT.iter().any(|sign| text.contains(sign));
-    let (mut found, mut previous, mut done) = (Vec::new(), "", 0);
-    let mut option: Option<(&str, bool)> = None;
-    for name in text.split(|c| !is_in_name(c)).filter(|name| !name.is_empty()) {
-        let Some(at) = text.substr_range(name).filter(|at| at.start >= done) else { continue };
-        let rest = &text[at.end..];
-        let next = Some(rest.trim_start_matches(' ')).filter(|next| next.len() < rest.len());
-        let assigned =
-            rest.trim_start_matches(['\\', '"', '\'', ']', ' ']).strip_prefix(['=', ':']);
-        let assigned = assigned.map(|value| value.trim_start_matches([' ', '>']));
-        let is_quoted = |value: &&str| value.starts_with(['"', '\'']);
-        let start = match option {
-            Some((flag, true)) if name == flag => next,
-            Some((flag, _)) if name.starts_with(flag) => Some(&text[at.start + flag.len()..]),
-            _ if takes_input && listed("echo printf", name) => next,
-            _ if let Some(address) = rest.strip_prefix("://") => {
-                let host = address.split(|c: char| c.is_whitespace() || "/\"'".contains(c)).next();
-                let login = host.and_then(|host| host.rsplit_once('@')?.0.split_once(':'));
-                login.map(|(_, password)| password)
+        let named = named::values(seen);
+        let lasting = named.iter().filter(|range| range.len() >= MIN_KNOWN);
+        let room = MAX_KNOWN - self.0.len();
+        self.0.extend(lasting.take(room).map(|range| seen[range.clone()].to_owned()));
+        let again = self.0.iter().flat_map(|known| seen.match_indices(known));
+        let masked = named.into_iter().chain(again.map(|(at, known)| at..at + known.len()));
+        let shaped = hookcage_credentials::find(seen).into_iter();
+        let shaped = shaped.map(|secret| (secret.range, hookcage_credentials::marker(secret.kind)));
+        let mut all = Vec::from_iter(shaped.chain(masked.map(|range| (range, MASK.into()))));
+        all.sort_by_key(|(range, _)| range.start);
+        let (mut kept, mut done) = (String::new(), 0);
+        for (range, mark) in all {
+            if range.start >= done {
+                kept.extend([&seen[done..range.start], &mark]);
             }
-            _ if listed("-u --user", name) => (assigned.or(next))
-                .and_then(|login| {
-                    login
-                        .split_once([':', ' '])
-                        .filter(|(user, _)| login[user.len()..].starts_with(':'))
-                })
-                .map(|(_, password)| password),
-            _ if name.eq_ignore_ascii_case("by") => next.filter(is_quoted),
-            _ if is_telling(name) => assigned.or(next.filter(|next| {
-                (name.starts_with('-') || previous == "set" || is_quoted(next))
-                    && !next.starts_with('-')
-            })),
-            _ => None,
-        };
-        let is_header = listed("authorization cookie bearer", &name.to_ascii_lowercase());
-        let is_line = is_header || takes_input && listed("echo printf", name);
-        if let Some(value) = start.and_then(|start| text.substr_range(value(start, is_line))) {
-            done = value.end;
-            found.extend((!value.is_empty()).then_some(value.into()));
+            done = done.max(range.end);
         }
-        let program = OPTIONS.iter().find(|(programs, ..)| listed(programs, name));
-        option = program.map(|(_, flag, is_apart)| (*flag, *is_apart)).or(option);
-        previous = name;
+        kept += &seen[done..];
+        cut(kept, most, seen.len() < text.len())
     }
-    found
-}
 
-fn is_telling(name: &str) -> bool {
-    let last = name.rfind(|c: char| "_-.".contains(c)).map_or(name, |at| &name[at + 1..]);
-    let hump = last.rfind(char::is_uppercase).map_or(last, |at| &last[at..]);
-    let name = name.to_ascii_lowercase();
-    TELLING.iter().any(|word| name.contains(word))
-        || [last, hump].iter().any(|word| listed(LAST_WORDS, &word.to_ascii_lowercase()))
-}
+    /// The same for JSON, which stays JSON unless it is cut.
+    pub fn json(&mut self, text: &str, most: usize) -> String {
+        let Ok(mut json) = serde_json::from_str(text) else { return self.text(text, most) };
+        self.walk(&mut json, &mut { most });
+        cut(hookcage_credentials::redacted(&json.to_string()), most, false)
+    }
 
-/// The value at the start of a text: what is in quotes, or else a word or the rest of a line.
-/// A variable's name is no secret.
-fn value(text: &str, is_line: bool) -> &str {
-    let quotes = ["\\\"", "\"", "'"].into_iter();
-    let (text, end) =
-        match quotes.filter_map(|quote| Some((quote, text.strip_prefix(quote)?))).next() {
-            Some((quote, rest)) if !is_line || !rest.starts_with('%') => {
-                let mut ends = rest.match_indices(quote).map(|(at, _)| at);
-                (rest, ends.find(|at| !rest[..*at].ends_with('\\')))
+    /// Texts past the first `room` bytes will be cut off, and are not worth a search.
+    fn walk(&mut self, json: &mut Value, room: &mut usize) {
+        let is_telling = |value: &Value| value.as_str().is_some_and(named::is_telling);
+        match json {
+            Value::String(text) => {
+                *text = if *room == 0 { String::new() } else { self.text(text, *room) };
+                *room = room.saturating_sub(text.len());
             }
-            Some(_) => (text, text.find(['|', '\n'])),
-            None if is_line => (text, text.find(|c| "\"'|\n".contains(c))),
-            None => (text, text.find(|c: char| c.is_whitespace() || "\"'&;|".contains(c))),
-        };
-    let value = text[..end.unwrap_or(text.len())].trim_end_matches(['\\', ' ']);
-    let is_variable = value
-        .strip_prefix('$')
-        .is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || "_{}".contains(c)));
-    if is_variable || value.starts_with("[REDACTED") { &value[..0] } else { value }
+            Value::Array(items) => {
+                let mut follows_option = false;
+                for item in items {
+                    if follows_option {
+                        *item = MASK.into();
+                    }
+                    follows_option =
+                        is_telling(item) && item.as_str().is_some_and(|text| text.starts_with('-'));
+                    self.walk(item, room);
+                }
+            }
+            Value::Object(fields) => {
+                let is_pair = fields.contains_key("value");
+                let names_secret =
+                    ["name", "key"].iter().filter_map(|key| fields.get(*key)).any(is_telling);
+                for (key, value) in fields {
+                    let is_secret = match key.as_str() {
+                        "value" => names_secret,
+                        "key" if is_pair => false,
+                        key => named::is_telling(key) && !value.is_boolean(),
+                    };
+                    if is_secret { *value = MASK.into() } else { self.walk(value, room) }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn cut(mut text: String, most: usize, has_more: bool) -> String {
+    if text.len() > most || has_more {
+        text.truncate(text.floor_char_boundary(most));
+        text.push('…');
+    }
+    text
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_wordy_secret_goes_wherever_its_name_gives_it_away() {
-        for (text, expected) in [
-            ("PGPASSWORD=sesame psql db", "PGPASSWORD=# psql db"),
-            ("export API_KEY='open sesame'; ls", "export API_KEY='#'; ls"),
-            ("tool --password sesame --user me", "tool --password # --user me"),
-            ("tool --db-pass=sesame", "tool --db-pass=#"),
-            ("mysql -u root -psesame shop", "mysql -u root -p# shop"),
-            ("docker login -u me -p sesame", "docker login -u me -p #"),
-            ("redis-cli -a sesame ping", "redis-cli -a # ping"),
-            ("curl -u me:sesame x.example", "curl -u me:# x.example"),
-            ("curl -H 'Authorization: Basic c2Vz' x", "curl -H 'Authorization: #' x"),
-            ("curl 'x.example/?a=1&token=sesame&b=2'", "curl 'x.example/?a=1&token=#&b=2'"),
-            ("git clone https://me:sesame@x.example/a", "git clone https://me:#@x.example/a"),
-            (
-                "echo sesame | docker login --password-stdin",
-                "echo # | docker login --password-stdin",
-            ),
-            ("npm config set _authToken sesame", "npm config set _authToken #"),
-            ("psql -c \"alter user a password 'sesame'\"", "psql -c \"alter user a password '#'\""),
-            (r#"{"privateKey":"a \"b\" c","n":1}"#, r##"{"privateKey":"#","n":1}"##),
-            (r#"{"body":"{\"secret\": \"sesame\"}"}"#, r##"{"body":"{\"secret\": \"#\"}"}"##),
-        ] {
-            assert_eq!(masked(text, 100), expected.replace('#', MASK));
-        }
+    fn masked(text: &str, most: usize) -> String {
+        Mask::default().text(text, most)
     }
 
+    /// Each secret is in braces.
     #[test]
-    fn the_rest_stays() {
-        for text in [
+    fn a_wordy_secret_goes_wherever_its_name_gives_it_away() {
+        for marked in [
+            "PGPASSWORD={sesame} psql db",
+            "export API_KEY='{open; sesame}'; ls",
+            "DBPASS=$'{sesame}' SSHPASS={other} ls",
+            "tool --password {sesame} --user me",
+            "keytool -storepass {sesame} --db-pass={other}",
+            "mysql -u root -p{sesame} shop",
+            "ssh db 'docker login -u me -p {sesame}'",
+            "redis-cli -a {sesame} ping",
+            "curl -su me:{sesame} x.example; curl -ume:{other} x.example",
+            "curl -H 'Authorization: {Basic c2Vz}' x",
+            "curl 'x.example/?a=1&token={sesame}&b=2'",
+            "git clone https://me:{sesame}@x.example/a https://{other}@x.example/b",
+            "echo {sesame} | docker login --password-stdin; echo done",
+            "docker login --password-stdin <<< {sesame}",
+            "printf {'%s' sesame} | sudo -S ls",
+            "gh secret set A -b {sesame}; vault login {other}",
+            "npm config set _authToken {sesame}",
+            "psql -c \"alter user a password '{sesame}'\"",
+            r#"curl -d '"privateKey":"{a \"b\" c}","n":1'"#,
+            r#"curl -d "\"secret\": \"{sesame}\"""#,
+            "TOKEN={sesame}; curl x.example/{sesame}",
             "mkdir -p src && git push -u origin main",
             "grep -rn token src/tokenizer.rs",
             "TOKEN=$GH_TOKEN gh pr list",
             "git commit -m 'Reset the password form'",
-            "curl http://localhost:3000/a@b",
+            "curl http://localhost:3000/a@b ssh://git@x.example",
+            "echo start; kubectl get secret x; ls; echo done",
+            r#"grep "TOKEN=" .env.example; ls; echo "ok""#,
+            "cd login; mkdir -p a/b",
+            "cargo test token::tests::basic --tokenizer=plain",
         ] {
-            assert_eq!(masked(text, 100), text);
+            let parts = marked.split(['{', '}']).enumerate();
+            let expected =
+                String::from_iter(parts.map(|(at, part)| if at % 2 == 0 { part } else { MASK }));
+            assert_eq!(masked(&marked.replace(['{', '}'], ""), 100), expected);
         }
+    }
+
+    #[test]
+    fn json_is_masked_by_its_structure() {
+        for text in [
+            r#"{"password":["sesame"]}"#,
+            r#"{"credentials":{"user":"a","value":"sesame"}}"#,
+            r#"{"key":"DB_PASSWORD","value":"sesame"}"#,
+            r#"{"args":["--password","sesame"]}"#,
+            r#"{"text":"x\nKEY=sesame"}"#,
+        ] {
+            let kept = Mask::default().json(text, 100);
+            assert!(
+                !kept.contains("sesame") && serde_json::from_str::<Value>(&kept).is_ok(),
+                "{kept}"
+            );
+        }
+        let harmless = r#"{"key":"colour","value":"red"}"#;
+        assert_eq!(Mask::default().json(harmless, 100), harmless);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use ssh_key::PublicKey;
 use ssh_key::public::KeyData;
 
+use super::target::require_project;
 use crate::site::Tier;
 use crate::supply::{Candidate, Scope, check_grants, commands_in, fingerprint, read_public_key};
 use crate::terminal;
@@ -81,7 +82,8 @@ impl Consent {
         if scope.site.tier != Tier::Project {
             let settings = &scope.config.policies[name].settings;
             for command in commands_in(&candidate.module.manifest.capabilities, settings) {
-                scope.config.settle_command(&command, &scope.site.home)?;
+                let project = require_project(&scope.site.home).ok();
+                scope.config.settle_command(&command, &scope.site.home, project.as_deref())?;
             }
             if let Some(key) = candidate.signer() {
                 let given = self.key()?.filter(|given| given.key_data() == key);

@@ -14,7 +14,7 @@ use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, Standing, judge};
 use crate::verdict::Verdict;
-use crate::{failsafe, files};
+use crate::{failsafe, files, plan};
 
 /// What the audit log says of a call that the failsafe has answered.
 const CUT_SHORT: &str = "it crashed or passed its deadline.";
@@ -70,10 +70,12 @@ pub fn run(args: Args) -> ! {
     let Judgement { mut verdict, log, .. } =
         hook.decide().unwrap_or_else(|error| hook.fallback.verdict(&format!("{error:#}.")).into());
     hook.entry.note_verdict(&verdict);
+    let cautious = |home: &Home| plan::last_log_settings(home).unwrap_or_default().keeping_all();
     let given = || hook.args.home.as_deref().map_or_else(Home::from_env, Home::new).ok();
     // Once the event is read, a home that is not known is one that must not be believed.
     if let Some(home) = hook.home.or_else(|| hook.entry.project.is_none().then(given)?)
-        && let Err(error) = audit::append(&home, &log, &hook.entry)
+        && let Err(error) =
+            audit::append(&home, &log.unwrap_or_else(|| cautious(&home)), &hook.entry)
     {
         verdict.notices.push(format!("hookcage {error:#}."));
     }

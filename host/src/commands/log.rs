@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use hookcage_matching::wildcard;
+use hookcage_matching::{is_named, wildcard};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
@@ -123,7 +123,7 @@ impl Args {
         self.since.is_none_or(|since| time().is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| time().is_some_and(|time| time < until))
             && has(&self.session, &entry.session, |start, id| id.starts_with(start))
-            && has(&self.tool, &entry.tool, |a, b| wildcard(&a.to_lowercase(), &b.to_lowercase()))
+            && has(&self.tool, &entry.tool, is_named)
             && has(&self.server, &entry.server, wildcard)
             && (self.verdict.is_empty() || self.verdict.contains(&entry.verdict))
     }

@@ -97,6 +97,14 @@ impl Repository {
         index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
     }
 
+    /// Those of the paths that are files in the index.
+    pub fn tracked(&self) -> Vec<String> {
+        let Some(index) = self.index() else { return Vec::new() };
+        let has = |path: &str| index.entry_index_by_path(path.into()).is_ok();
+        let found = self.wanted.iter().filter(|(path, _)| path.to_str().is_some_and(has));
+        found.map(|(_, given)| given.clone()).collect()
+    }
+
     pub fn deleted(&self) -> Vec<String> {
         let Some(index) = self.index() else { return Vec::new() };
         let gone = |entry: &gix_index::Entry| {

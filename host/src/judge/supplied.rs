@@ -4,9 +4,12 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::Result;
+use hookcage_contract::EventKind;
 use hookcage_matching::Glob;
 
 use super::Description;
+use crate::facts::git::Repository;
+use crate::machine::Disk;
 use crate::plan::{Setup, Step};
 use crate::rule_files::RuleFile;
 use crate::site::Site;
@@ -28,20 +31,41 @@ pub fn rule_files(setup: &Setup, site: &Site, call: &Description) -> Vec<RuleFil
     patterns.flat_map(|one| bases.clone().flat_map(|base| one.read(base, fence))).collect()
 }
 
-/// The system's or the user's policy as it runs on a project's rule files, if it does.
+/// The runs of the system's or the user's policy on a project's rule files.
+///
+/// Until the project is trusted, the files that came with it only observe anything but a tool call,
+/// since a cage has no say in prompts and stops. Files that git does not track are the user's doing.
 pub fn caged(
     mut step: Step,
     site: &Site,
     ignore: &[Glob],
     call: &Description,
-) -> Result<Option<(Step, Vec<RuleFile>)>> {
+) -> Result<Vec<(Step, Vec<RuleFile>)>> {
     let files = rule_files(&step.setup, site, call);
-    let Some(root) = site.root().filter(|_| !files.is_empty()) else { return Ok(None) };
+    let Some(root) = site.root().filter(|_| !files.is_empty()) else { return Ok(Vec::new()) };
     let trust = Trust::read(&site.home)?;
-    if !trust.covers(root) {
-        let Setup { commands, readable, has_capabilities, .. } = &mut step.setup;
-        (*commands, *readable, *has_capabilities) = Default::default();
+    if is_ignored(root, &site.home, &trust, ignore) {
+        return Ok(Vec::new());
     }
     step.setup.rewrites = false;
-    Ok((!is_ignored(root, &site.home, &trust, ignore)).then_some((step, files)))
+    if trust.covers(root) {
+        return Ok(vec![(step, files)]);
+    }
+    let Setup { commands, readable, has_capabilities, .. } = &mut step.setup;
+    (*commands, *readable, *has_capabilities) = Default::default();
+    if call.event.kind == EventKind::PreTool {
+        return Ok(vec![(step, files)]);
+    }
+    // Several links may lead to one file.
+    let disk = Disk::default();
+    let resolved = |(path, _): &RuleFile| disk.locate(path).resolved;
+    let repositories = Repository::around(files.iter().map(resolved).collect());
+    let tracked = Vec::from_iter(repositories.iter().flat_map(Repository::tracked));
+    let (theirs, own) = files.into_iter().partition(|file| tracked.contains(&resolved(file)));
+    let mut observer = step.clone();
+    observer.setup.tuning.observe = true;
+    Ok([(step, own), (observer, theirs)]
+        .into_iter()
+        .filter(|(_, files): &(_, Vec<_>)| !files.is_empty())
+        .collect())
 }

@@ -183,9 +183,17 @@ impl Tally {
             label,
             if tier == Tier::Project { cage::findings(findings, is_caged) } else { findings },
         );
+        if is_caged
+            && !tuning.observe
+            && call.event.kind == EventKind::Prompt
+            && own.decision() >= Decision::Ask
+        {
+            own.notices.push("`hookcage untrust --ignore` leaves this project's rules out.".into());
+        }
         let most = if is_caged { cage::MAX_FINDINGS } else { usize::MAX };
         for Effect { rule, what } in answer.effects.into_iter().take(most) {
-            if tuning.observe || !tuning.is_on(&rule, None, scene) {
+            let is_hold = matches!(what, What::KeepWorking(_));
+            if tuning.observe && !is_hold || !tuning.is_on(&rule, None, scene) {
                 continue;
             }
             own.deeds.insert(format!("{label}/{rule}"));

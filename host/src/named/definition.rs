@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{TIME_IN_ALL, Values};
 use crate::home::Home;
+use crate::machine::Disk;
 
 /// In seconds.
 const DEFAULT_TIMEOUT: u64 = 10;
@@ -128,19 +129,28 @@ impl Definition {
         Ok(())
     }
 
-    /// Whether it is the same whatever this process's `PATH` is.
-    pub fn is_settled(&self) -> bool {
-        self.has_whole_path() && self.env.get("PATH").is_none_or(|path| !path.contains(OWN_PATH))
+    pub fn wants_own_path(&self) -> bool {
+        self.env.get("PATH").is_some_and(|path| path.contains(OWN_PATH))
     }
 
-    /// Its `env.PATH`, with the absolute folders of this process's in place of `$PATH`.
-    pub fn settled_path(&self) -> Option<String> {
+    /// Its `env.PATH`, with the absolute folders of this process's in place of `$PATH`. Those in
+    /// `project`, such as an active virtual environment's, are left out.
+    pub fn settled_path(&self, project: Option<&Path>) -> Option<String> {
         let own = std::env::var("PATH").unwrap_or_default();
-        let own = Vec::from_iter(own.split(':').filter(|folder| folder.starts_with('/')));
-        Some(self.env.get("PATH")?.replace(OWN_PATH, &own.join(":")))
+        let is_kept = |folder: &&str| {
+            let resolved = Disk::default().locate(folder).resolved;
+            folder.starts_with('/')
+                && project.is_none_or(|root| !Path::new(&resolved).starts_with(root))
+        };
+        let own = Vec::from_iter(own.split(':').filter(is_kept)).join(":");
+        // An empty entry would stand for the working directory.
+        Some(
+            self.env.get("PATH")?.replace(OWN_PATH, if own.is_empty() { "/usr/bin" } else { &own }),
+        )
     }
 
-    fn has_whole_path(&self) -> bool {
+    /// Whether the program is the same whatever `PATH` is.
+    pub fn is_settled(&self) -> bool {
         let program = self.program();
         program.starts_with('/')
             || program.contains('/') && !program.starts_with('~') && !self.anywhere
@@ -149,7 +159,7 @@ impl Definition {
     /// The program, as this process finds it.
     pub fn settled_program(&self, home: &Home) -> Result<String> {
         let program = self.program();
-        if self.has_whole_path() {
+        if self.is_settled() {
             return Ok(program.into());
         }
         let path = program

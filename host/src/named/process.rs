@@ -1,7 +1,9 @@
 //! Starts a named command, with no shell and under limits on its time and output.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -93,12 +95,15 @@ impl Launch {
         let end = until.map_or(own_end, |until| until.min(own_end));
         let left = || end.saturating_duration_since(Instant::now());
         ensure!(!left().is_zero(), USED_UP);
+        // The command need not read it all, so nothing waits for this.
+        let (stdin, mut feed) = io::pipe()?;
+        std::thread::Builder::new().spawn(move || feed.write_all(input.as_bytes()))?;
         let mut job = Exec::cmd(&self.program)
             .args(&self.args)
             .cwd(&self.folder)
             .env_clear()
             .env_extend(self.environment)
-            .stdin(input.into_bytes())
+            .stdin(File::from(OwnedFd::from(stdin)))
             .stdout(Redirection::Pipe)
             .stderr(Redirection::Pipe)
             .setpgid()

@@ -59,7 +59,9 @@ impl Workshop<'_> {
                     plan.off.push(Off { name: name.clone(), why });
                     continue;
                 }
-                Err(error) => (self.route_when_broken(instance), setup, Err(format!("{error:#}"))),
+                Err(error) => {
+                    (self.route_when_broken(&scope, name), setup, Err(format!("{error:#}")))
+                }
             };
             steps.push((route, Step { name: name.clone(), setup, program }));
         }
@@ -164,12 +166,18 @@ impl Workshop<'_> {
         })
     }
 
-    /// A broken policy's manifest cannot be trusted, so it fails on all that it may have been shown.
-    /// One that only sees tools is also reported where the user is sure to be looking.
-    fn route_when_broken(&self, instance: &Instance) -> Option<Route> {
-        let events = vec![EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
-        let route = Route::new(Wants { events, ..Wants::default() }, None).ok();
-        route.filter(|_| !self.is_granted(instance, CONVERSATION))
+    /// A broken policy fails on all that it may have been shown, and is also reported where the user
+    /// is sure to be looking. Only a manifest that is still sound can show that it never sees a tool.
+    fn route_when_broken(&self, scope: &Scope, name: &str) -> Option<Route> {
+        let instance = &scope.config.policies[name];
+        let mut events =
+            match scope.module(name, instance).map(|module| module.manifest.wants.events.clone()) {
+                Ok(own) if !own.contains(&EventKind::PreTool) => own,
+                _ if self.is_granted(instance, CONVERSATION) => return None,
+                _ => vec![EventKind::PreTool],
+            };
+        events.extend([EventKind::Prompt, EventKind::SessionStart]);
+        Route::new(Wants { events, ..Wants::default() }, None).ok()
     }
 
     fn is_granted(&self, instance: &Instance, capability: &str) -> bool {

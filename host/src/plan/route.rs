@@ -5,7 +5,7 @@ use hookcage_contract::{
     self as contract, Action, Concern, Event, Extent, Needs, Path, Unresolved,
 };
 use hookcage_manifest::{ActionKind, EventKind, Wants};
-use hookcage_matching::{Glob, wildcard};
+use hookcage_matching::{Glob, is_named, wildcard};
 use serde::{Deserialize, Serialize};
 
 use crate::machine;
@@ -96,7 +96,7 @@ fn wants(wants: &Wants, event: &Event) -> bool {
     let is_wanted = |action| wants_action(wants, action, event);
     wants.events.contains(&kind_of(event.kind))
         && event.tool.as_ref().is_none_or(|tool| {
-            (wants.tools.is_empty() || wants.tools.iter().any(|name| wildcard(name, tool)))
+            (wants.tools.is_empty() || wants.tools.iter().any(|name| is_named(name, tool)))
                 && (any_action || event.actions.iter().any(is_wanted))
         })
 }

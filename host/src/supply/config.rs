@@ -22,7 +22,8 @@ const VERSION: u32 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Instance {
-    /// Where it was added from.
+    /// Where it was added from. For a standard policy its name will do.
+    #[serde(default)]
     pub source: String,
     /// The capabilities that the user has granted. In a project's config it means nothing.
     #[serde(default)]
@@ -80,7 +81,15 @@ pub struct Config {
 impl Config {
     pub fn parse(path: &Path, text: String) -> Result<Self> {
         let Contents { policies, commands, projects, log, .. } = toml::parse(path, &text, VERSION)?;
-        let config = Self { path: path.into(), text, policies, commands, projects, log };
+        let mut config = Self { path: path.into(), text, policies, commands, projects, log };
+        let unsourced = config.policies.iter().filter(|(_, instance)| instance.source.is_empty());
+        for name in Vec::from_iter(unsourced.map(|(name, _)| name.clone())) {
+            let source = format!("{}{name}", standard::PREFIX);
+            standard::find(&source).with_context(|| {
+                format!("{}: `{name}` has no `source`", config.place_of(&name, &[]))
+            })?;
+            config.policies.entry(name).and_modify(|instance| instance.source = source);
+        }
         for (name, definition) in &config.commands {
             let place = || config.place_of_command(name);
             check_name(name)
@@ -150,9 +159,14 @@ impl Config {
         Command::resolve(name, |name| {
             let definition = self.definition(name)?;
             ensure!(
+                !definition.wants_own_path(),
+                "{}: `$PATH` has yet to be filled in; `hookcage add` the policy again",
+                self.place_of_command(name)
+            );
+            ensure!(
                 definition.is_settled(),
-                "{}: the program of the command `{name}` needs its whole path, and `$PATH` its folders, since a \
-                 project can set `PATH`. `hookcage add` puts them in when it adds the policy again",
+                "{}: the program of the command `{name}` needs its whole path, since a project can set `PATH`. \
+                 `hookcage add` the policy again, and it is put in",
                 self.place(&["commands", name, "run"])
             );
             Ok(definition.clone())
@@ -180,7 +194,13 @@ impl Config {
     }
 
     /// Gives a command, and those that give its secrets, the programs that this process finds.
-    pub fn settle_command(&mut self, name: &str, home: &Home) -> Result<()> {
+    /// `project` is the one that it is in, whose folders are for no other.
+    pub fn settle_command(
+        &mut self,
+        name: &str,
+        home: &Home,
+        project: Option<&Path>,
+    ) -> Result<()> {
         for (name, definition) in self.definitions(name)? {
             let program = definition
                 .settled_program(home)
@@ -192,7 +212,7 @@ impl Config {
                     run.replace(0, program);
                 }
                 if let Some(path) =
-                    definition.settled_path().filter(|path| *path != definition.env["PATH"])
+                    definition.settled_path(project).filter(|path| *path != definition.env["PATH"])
                 {
                     assign(table(command, "env")?, "PATH", path.into());
                 }

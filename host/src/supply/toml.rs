@@ -19,7 +19,13 @@ pub fn parse<T: DeserializeOwned>(path: &Path, text: &str, supported: u32) -> Re
     }
     let locate = |error: toml_edit::de::Error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
-        anyhow!("{shown} line {line}: {}", super::hint::with_nearest(error.message().trim()))
+        let message = match (error.message().trim(), error.span().and_then(|span| text.get(span))) {
+            ("duplicate key", Some(key)) => {
+                format!("duplicate key `{key}`; merge this with the first")
+            }
+            (message, _) => super::hint::with_nearest(message),
+        };
+        anyhow!("{shown} line {line}: {message}")
     };
     match toml_edit::de::from_str::<Versioned>(text).map_err(locate)?.version {
         Some(version) if version == supported => toml_edit::de::from_str(text).map_err(locate),

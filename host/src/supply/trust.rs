@@ -164,7 +164,7 @@ impl Trust {
             approved.modules.entry(module).or_default().extend(capabilities);
             for (name, definition) in commands {
                 let (program, path) =
-                    (definition.settled_program(home)?, definition.settled_path());
+                    (definition.settled_program(home)?, definition.settled_path(None));
                 approved.commands.retain(|old| old.name != name || old.definition != definition);
                 approved.commands.push(ApprovedCommand { name, definition, program, path });
             }

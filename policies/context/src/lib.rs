@@ -97,10 +97,6 @@ fn at_start(event: &Event, settings: &Settings) {
 }
 
 fn at_prompt(event: &Event, settings: &Settings, prompt: &str) {
-    // The agent sends these itself, when a background task ends.
-    if prompt.starts_with("<task-notification>") {
-        return;
-    }
     let in_words = |text: &str| Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
     let prompt = in_words(prompt);
     if GIT_WORDS.iter().any(|word| has_phrase(&prompt, word))

@@ -1,6 +1,6 @@
 //! A formatter runs with no prompt, so writing code that it loads would be a way to run anything.
 
-use hookcage_sdk::{Finding, Glob, Write};
+use hookcage_sdk::{Event, Finding, Glob, Write};
 
 const CODE: [&str; 6] = [
     "{prettier,eslint,stylelint}.config.{js,cjs,mjs,ts,cts,mts}",
@@ -20,7 +20,7 @@ pub fn all<'a>() -> impl Iterator<Item = &'a str> {
     CODE.into_iter().chain([PRETTIER, PACKAGE])
 }
 
-pub fn judge(write: &Write, more: &[Glob]) -> Option<Finding> {
+pub fn judge(event: &Event, write: &Write, more: &[Glob]) -> Option<Finding> {
     let is_code =
         CODE.iter().any(|glob| write.matches(glob)) || more.iter().any(|glob| glob.covers(write));
     let loads_more = |loaded: fn(&str) -> String| match write.text_after().map(|text| loaded(&text))
@@ -28,9 +28,15 @@ pub fn judge(write: &Write, more: &[Glob]) -> Option<Finding> {
         Some(after) => !after.is_empty() && Some(after) != write.text().map(|text| loaded(&text)),
         None => true,
     };
+    let may_set_key = || {
+        write.source().is_some_and(|source| source.exists())
+            || event.command().is_some_and(|text| text.contains("prettier"))
+    };
     let asks = is_code
         || write.matches(PRETTIER) && loads_more(in_own_file)
-        || write.matches(PACKAGE) && write.text_after().is_some() && loads_more(in_package);
+        || write.matches(PACKAGE)
+            && (write.text_after().is_some() || may_set_key())
+            && loads_more(in_package);
     asks.then(|| {
         let reason =
             format!("a formatter runs after each edit, and {write} decides what code it loads.");
@@ -40,10 +46,17 @@ pub fn judge(write: &Write, more: &[Glob]) -> Option<Finding> {
 
 /// All of a config that may load code, and otherwise nothing.
 fn in_own_file(text: &str) -> String {
-    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#') && *line != "---");
-    let is_one_name =
-        lines.filter(|line| !line.is_empty()).all(|line| !line.contains([':', '=', '{', '}']));
-    let loads = is_one_name || ["plugin", "./", "\\"].iter().any(|sign| text.contains(sign));
+    let is_content =
+        |line: &&str| !line.is_empty() && !line.starts_with(['#', '/']) && *line != "---";
+    // A file that is one text, and no table, names a module.
+    let is_table = text.lines().map(str::trim).find(is_content).is_some_and(|line| {
+        let rest = line.trim_start_matches(char::is_alphanumeric).trim_start();
+        line.starts_with(['{', '['])
+            || rest == ":"
+            || rest.starts_with(": ")
+            || rest.starts_with('=')
+    });
+    let loads = !is_table || ["plugin", "./", "file:", "\\"].iter().any(|sign| text.contains(sign));
     if loads { text.trim().into() } else { String::new() }
 }
 

@@ -50,7 +50,7 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
     if event.kind() == EventKind::PreTool {
         return event
             .writes()
-            .filter_map(|write| config::judge(&write, &settings.code_config))
+            .filter_map(|write| config::judge(event, &write, &settings.code_config))
             .collect();
     }
     let mut jobs: Vec<(&str, Write)> = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookcage_sdk::{Event, Write};
+use hookcage_sdk::{Event, Write, WriteMode};
 
 pub const TRIM: &str = "trim";
 
@@ -28,7 +28,14 @@ pub fn files(name: &str) -> Option<&'static str> {
 /// Text that is not known might be no text at all.
 pub fn needs_trimming(write: &Write) -> bool {
     !write.matches(SPACED)
-        && write.new_text().is_some_and(|text| text.lines().any(|line| line.ends_with([' ', '\t'])))
+        && write.new_text().is_some_and(|text| {
+            // An edit's last line may go on in the file.
+            let end = match write.mode() {
+                WriteMode::Edit => text.rfind('\n').map_or(0, |at| at + 1),
+                _ => text.len(),
+            };
+            text[..end].lines().any(|line| line.ends_with([' ', '\t']))
+        })
 }
 
 /// rustfmt does not look at `Cargo.toml`, and editions differ in syntax and in style.

@@ -11,7 +11,9 @@ const TESTS: &str = "{npm,pnpm,yarn,bun,deno} {t,test,test:*}; {npm,pnpm,yarn,bu
     {playwright,ng,nx,turbo,go,dotnet,mix,swift,bazel,rails,flutter,dart,sbt,stack,cabal,hatch,composer} test; \
     cypress run; python* -m {pytest,unittest}; {python*,php} {manage.py,artisan} test; manage.py test; \
     cargo {t,test,nextest}; {make,just,task,rake} ** {test*,check,spec}; zig build test; \
-    {mvn,mvnw,gradle,gradlew} ** {test,*:test,verify,check}; {test,tests,run-tests,run_tests}.sh";
+    {mvn,mvnw,gradle,gradlew} ** {test,*:test,verify,check}; {test,tests,run-tests,run_tests}.sh; \
+    {pnpm,yarn,bun} {vitest,jest,mocha,playwright}; yarn workspace * test*; hatch run test*; tsx --test; \
+    coverage run {pytest,unittest}; xcodebuild ** test; {test_*.py,*_test.py,*.test.?s}";
 
 const COMMITS: &str = "git commit; jj commit";
 
@@ -23,8 +25,9 @@ const DEPLOYS: &str = "{npm,pnpm,yarn,bun,cargo,poetry,uv} publish; {npm,pnpm,ya
     {kubectl,terraform,tofu} apply; helm {install,upgrade}; pulumi up; {docker,podman,gem} push; \
     docker stack deploy; twine upload; gh release create";
 
-/// With one of these a command neither tests nor ships.
-const IDLE: &str = "--help --version --dry-run --no-run --collect-only --list --listTests";
+/// With one of these a command neither tests nor ships. The last two count only with no value.
+const IDLE: &str = "--help --dry-run --no-run --collect-only --co --list --listTests";
+const IDLE_AT_END: &str = "--version -h";
 
 pub struct Commands<'a>(&'a Settings);
 
@@ -55,14 +58,17 @@ impl<'a> Commands<'a> {
     }
 
     pub fn is_of(&self, stage: Option<Stage>, run: &Run) -> bool {
-        let is_idle = |word: &&str| {
-            listed(IDLE, word.split('=').next().unwrap_or(word)) && !word.ends_with("=none")
-        };
-        // A commit's message can be any word.
         let words = run.words();
-        let mut options = (0..words.len()).filter(|at| *at == 0 || words[at - 1] != "-m");
+        let is_idle = |(at, word): (usize, &&str)| {
+            // A commit's message can be any word.
+            (at == 0 || !words[at - 1].ends_with("-m"))
+                && (listed(IDLE, word.split('=').next().unwrap_or(word))
+                    && !word.ends_with("=none")
+                    || listed(IDLE_AT_END, word) && at + 1 == words.len()
+                    || *word == "-n" && run.program() == "make")
+        };
         self.patterns(stage).iter().any(|pattern| pattern.matches(run))
-            && !options.any(|at| is_idle(&words[at]))
+            && !words.iter().enumerate().any(is_idle)
     }
 
     pub fn is_test(&self, run: &Run) -> bool {

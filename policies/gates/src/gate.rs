@@ -2,13 +2,15 @@
 
 use hookcage_conditions::{Condition, Hit, When, rule_id};
 use hookcage_sdk::{
-    Action, ActionKind, Concern, Event, EventKind, Finding, Glob, List, Outcome, Severity, excerpt,
+    Action, ActionKind, Concern, Event, EventKind, Finding, Glob, List, Outcome, Severity, Subject,
+    excerpt, wildcard,
 };
 use serde::Deserialize;
 
 use crate::Scene;
+use crate::code::EDITORS;
 use crate::commands::Commands;
-use crate::progress::{self, Tests};
+use crate::progress::Tests;
 
 /// The most open items that are named, and the most characters of one and of a command's output.
 const MAX_ITEMS: usize = 5;
@@ -28,7 +30,7 @@ pub enum Stage {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Gate {
     name: String,
     before: List<Stage>,
@@ -38,6 +40,7 @@ pub struct Gate {
     pub checklist: List<Glob>,
     tests: Option<Tests>,
     subagent: List<String>,
+    not_on: List<String>,
     pub run: List<String>,
     message: Option<String>,
 }
@@ -57,13 +60,18 @@ impl Gate {
     }
 
     pub fn check(&self) -> Result<(), String> {
-        let lists = self.exists.len() + self.checklist.len() + self.subagent.len() + self.run.len();
+        let lists = self.exists.len()
+            + self.checklist.len()
+            + self.subagent.len()
+            + self.not_on.len()
+            + self.run.len();
         let fault = if self.name.is_empty() {
             return Err("a `gate` needs a `name`".into());
         } else if self.before.is_empty() && self.when.is_empty() {
             Err("it needs `before` or `when`, to say what it holds".into())
         } else if lists == 0 && self.tests.is_none() {
-            Err("it needs one of `exists`, `checklist`, `tests`, `subagent` and `run`".into())
+            Err("it needs one of `exists`, `checklist`, `tests`, `subagent`, `not-on` and `run`"
+                .into())
         } else if self.is_before(Stage::Stop) && !self.subagent.is_empty() {
             Err("only the main agent stops, so `subagent` could never hold".into())
         } else {
@@ -85,7 +93,7 @@ impl Gate {
         let before_tool = || Concern::on(&[EventKind::PreTool]);
         let concern = |stage: &Stage| match stage {
             Stage::Stop => None,
-            Stage::Code => Some(before_tool().actions(&[ActionKind::Write])),
+            Stage::Code => Some(before_tool().actions(&[ActionKind::Write]).programs(EDITORS)),
             _ => Some(before_tool().programs(commands.programs(Some(*stage)))),
         };
         let own = self.before.is_empty().then(|| self.condition().concern(&[EventKind::PreTool]));
@@ -98,7 +106,8 @@ impl Gate {
 
     pub fn before_tool(&self, scene: &Scene) -> Vec<Finding> {
         let is_held = |action: &Action| match action {
-            Action::Write(write) => self.is_before(Stage::Code) && scene.is_code(write),
+            Action::Delete(_) => false,
+            _ if self.is_before(Stage::Code) && scene.edits_code(action) => true,
             Action::Run(run) => {
                 self.before.iter().any(|stage| scene.commands.is_of(Some(*stage), run))
             }
@@ -113,9 +122,11 @@ impl Gate {
         // What is the same for every action is looked at once.
         let mut lasting = None;
         let judge = |action: Hit| {
-            let lack = (self.lack_at(scene, action))
-                .or_else(|| lasting.get_or_insert_with(|| self.lack(scene.fields.event)).clone())?;
-            Some(Finding { action, ..self.finding(Severity::Deny, &lack) })
+            let lasting = || lasting.get_or_insert_with(|| self.lack(scene.fields.event)).clone();
+            let lack = self.lack_at(scene, action).or_else(lasting).map(|lack| (true, lack));
+            let (is_possible, lack) = lack.or_else(|| self.lack_of_tests(scene, action))?;
+            let severity = if is_possible { Severity::Deny } else { Severity::Ask };
+            Some(Finding { action, ..self.finding(severity, &lack) })
         };
         match held {
             Ok(held) => held.into_iter().filter_map(judge).collect(),
@@ -125,22 +136,22 @@ impl Gate {
         }
     }
 
-    /// A turn that has edited no code is never held.
-    pub fn before_stop(&self, scene: &Scene) -> Option<Finding> {
+    /// `holds` is how often the stop has been held so far.
+    pub fn holds_stop(&self, scene: &Scene, holds: u32) -> bool {
         let event = scene.fields.event;
-        if !self.is_before(Stage::Stop) || !progress::has_edited_in_turn(event) {
-            return None;
+        if !self.is_before(Stage::Stop)
+            || self.condition().hits(&scene.fields).is_ok_and(|hits| hits.is_empty())
+        {
+            return false;
         }
-        match self.condition().hits(&scene.fields) {
-            Ok(hits) if hits.is_empty() => {}
-            Ok(_) => {
-                let lack = self.lack_at(scene, None).or_else(|| self.lack(event))?;
-                let Finding { rule, reason, .. } = self.finding(Severity::Deny, &lack);
-                event.keep_working(&rule, &reason);
-            }
-            Err(cause) => return Some(self.finding(Severity::Warn, &cause)),
-        }
-        None
+        let tests =
+            self.lack_of_tests(scene, None).filter(|(is_possible, _)| *is_possible || holds == 0);
+        let lack = tests
+            .map(|(_, lack)| lack)
+            .or_else(|| self.lack_at(scene, None))
+            .or_else(|| self.lack(event));
+        let finding = lack.map(|lack| self.finding(Severity::Deny, &lack));
+        finding.map(|Finding { rule, reason, .. }| event.keep_working(&rule, &reason)).is_some()
     }
 
     fn finding(&self, severity: Severity, lack: &str) -> Finding {
@@ -152,8 +163,7 @@ impl Gate {
     /// What is lacking by the time of an action, which the earlier ones of its call may supply.
     fn lack_at(&self, scene: &Scene, action: Hit) -> Option<String> {
         let event = scene.fields.event;
-        let is_allowed =
-            |kind: &String| event.subagent().is_some_and(|own| hookcage_sdk::wildcard(kind, own));
+        let is_allowed = |kind: &String| event.subagent().is_some_and(|own| wildcard(kind, own));
         if !self.subagent.is_empty() && !self.subagent.iter().any(is_allowed) {
             let kinds = Some(self.subagent.join(" or ")).filter(|kinds| kinds != "*");
             let kinds = kinds.map(|kinds| format!(" of the type {kinds}")).unwrap_or_default();
@@ -171,14 +181,32 @@ impl Gate {
             let names = Vec::from_iter(self.exists.iter().map(Glob::as_ref)).join(" or ");
             return Some(format!("There is no {names} yet. Write that first."));
         }
-        match (self.tests?, scene.tests_by(action)) {
-            (needed, reached) if reached >= needed => None,
-            (Tests::Passed, Tests::Run) => Some(
-                "No test run has been seen to pass since the last edit. Run the tests alone or before `&&`: \
-                 a pipe, a `;` or the background hides their exit status.".into(),
+        let run = event.runs().find(|run| Some(run.index()) == action);
+        let branch = (!self.not_on.is_empty()).then(|| scene.branch_at(run))??;
+        (self.not_on.iter().any(|name| wildcard(name, &branch)))
+            .then(|| format!("This is not done on {branch}. Make a branch for it."))
+    }
+
+    /// Also whether the project has tests that could be run.
+    fn lack_of_tests(&self, scene: &Scene, action: Hit) -> Option<(bool, String)> {
+        let (is_possible, lack) = match (self.tests?, scene.tests_by(action)) {
+            (needed, reached) if reached >= needed => return None,
+            (_, Tests::Run) => (
+                true,
+                "No test run has been seen to pass since the last edit. Run the tests alone, before `&&`, or \
+                 after `set -o pipefail`: a pipe, a `;` or the background hides their exit status.",
             ),
-            _ => Some("No tests have run since the last edit. Run them first, or tell the user if there are none.".into()),
-        }
+            _ if scene.project_has_tests() => (
+                true,
+                "No tests have run since the last edit. Run them. If you have, ask the user to add \
+                 that command to the setting `tests`.",
+            ),
+            _ => (
+                false,
+                "No tests have run since the last edit, and the project seems to have none. Tell the user.",
+            ),
+        };
+        Some((is_possible, lack.into()))
     }
 
     fn lack(&self, event: &Event) -> Option<String> {
@@ -198,10 +226,12 @@ impl Gate {
     }
 }
 
-/// A plain name at the root spares the search.
+/// An empty file does not count. A plain name at the root spares the search.
 fn exists(event: &Event, globs: &[Glob]) -> bool {
-    globs.iter().any(|glob| event.read_file(glob).is_ok())
-        || event.find_files(globs).is_ok_and(|found| !found.is_empty())
+    let has_text =
+        |path: &str| event.read_file(path).is_ok_and(|bytes| !bytes.trim_ascii().is_empty());
+    globs.iter().any(|glob| has_text(glob))
+        || event.find_files(globs).is_ok_and(|found| found.iter().any(|(path, _)| has_text(path)))
 }
 
 fn open_items(event: &Event, globs: &[Glob]) -> Result<Option<String>, String> {

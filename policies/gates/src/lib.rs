@@ -1,5 +1,6 @@
 //! Holds code, commits, deploys and stops until what they need is done.
 
+mod code;
 mod commands;
 mod gate;
 mod progress;
@@ -53,8 +54,12 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
             settings.gate.iter().flat_map(|gate| gate.before_tool(&scene)).collect()
         }
         EventKind::Stop => {
-            let gates = settings.gate.iter().filter_map(|gate| gate.before_stop(&scene));
-            gates.chain(scan::compare(event, &settings.protect)).collect()
+            if let Some(holds) = progress::holds(event) {
+                let held =
+                    settings.gate.iter().filter(|gate| gate.holds_stop(&scene, holds)).count();
+                progress::end_stop(event, (held > 0).then_some(holds + 1));
+            }
+            Vec::from_iter(scan::compare(event, &settings.protect))
         }
         _ => {
             progress::record(&scene);
@@ -71,7 +76,11 @@ fn setup(settings: &Settings) -> Result<Needs, String> {
     let changes = [ActionKind::Write, ActionKind::Delete];
     let mut concerns = Vec::from_iter(gates().flat_map(|gate| gate.concerns(&commands)));
     if gates().any(Gate::follows_edits) {
-        concerns.push(after().actions(&changes).programs(commands.programs(None)));
+        concerns.push(
+            after().actions(&changes).programs(
+                commands.programs(None).into_iter().chain(code::EDITORS.map(String::from)),
+            ),
+        );
     }
     if !settings.protect.is_empty() {
         concerns.push(after().actions(&changes).files(settings.protect.iter()));

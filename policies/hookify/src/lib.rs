@@ -20,8 +20,8 @@ fn check(event: &Event) -> Vec<Finding> {
         let rule = match &text {
             Ok(text) => parse::rule(text),
             Err(cause) => {
-                let reason = format!("{} is skipped: {cause}.", event.shorten(&path));
-                findings.push(Finding::warn("unreadable", reason));
+                let reason = format!("{} cannot be read: {cause}.", event.shorten(&path));
+                findings.push(Finding::new(when_broken(event, true), "unreadable", reason));
                 continue;
             }
         };
@@ -37,9 +37,7 @@ fn check(event: &Event) -> Vec<Finding> {
                     .extend(hits.into_iter().map(|action| Finding { action, ..finding.clone() }));
             }
             Err(Fault { line, cause }) => {
-                // At a prompt an ask would refuse, and so lock the user out.
-                let asks = rule.blocks && event.kind() == EventKind::PreTool;
-                let severity = if asks { Severity::Ask } else { Severity::Warn };
+                let severity = when_broken(event, rule.blocks);
                 let reason = format!(
                     "{} line {line}: {cause}. Its rule cannot be checked.",
                     event.shorten(&path)
@@ -49,4 +47,9 @@ fn check(event: &Event) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// At a prompt an ask would refuse, and so lock the user out.
+fn when_broken(event: &Event, may_block: bool) -> Severity {
+    if may_block && event.kind() == EventKind::PreTool { Severity::Ask } else { Severity::Warn }
 }

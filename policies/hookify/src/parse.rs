@@ -17,11 +17,12 @@ pub fn rule<'a>(text: &'a str) -> Rule<'a> {
     let first = lines.peek().map_or(1, |(number, _)| *number);
     let is_opened = lines.next_if(|(_, line)| line.trim() == "---").is_some();
     let (top, items) = tables(lines.clone().take_while(|line| !is_fence(line)));
+    let folded = folded(&Vec::from_iter(lines.clone().take_while(|line| !is_fence(line))));
     let mut body = lines.skip_while(|line| !is_fence(line));
     let fault = match (is_opened, body.next()) {
-        (true, Some(_)) => None,
-        (true, None) => Some("its front matter does not end in a line of `---`"),
-        (false, _) => Some("it does not start with a line of `---`"),
+        (true, Some(_)) => folded.map(|line| (line, "a pattern must be on the line of its key")),
+        (true, None) => Some((first, "its front matter does not end in a line of `---`")),
+        (false, _) => Some((first, "it does not start with a line of `---`")),
     };
     let get = |key| top.get(key).map(|value| value.text);
     let condition = |(line, item): &(usize, Table<'a>)| {
@@ -38,8 +39,18 @@ pub fn rule<'a>(text: &'a str) -> Rule<'a> {
         pattern: top.get("pattern").copied().filter(|value| !value.text.is_empty()),
         conditions: items.iter().map(condition).collect(),
         body: text[text.len() - length..].trim(),
-        fault: fault.map(|cause| Fault { line: first, cause: cause.into() }),
+        fault: fault.map(|(line, cause)| Fault { line, cause: cause.into() }),
     }
+}
+
+/// The line of a pattern that goes on below, as YAML would let it.
+fn folded(lines: &[(usize, &str)]) -> Option<usize> {
+    lines.iter().zip(lines.iter().skip(1)).find_map(|((number, line), (_, next))| {
+        let (before, value) = line.split_once("pattern:")?;
+        let is_mark = ["", "|", "|-", ">", ">-"].contains(&value.trim());
+        let is_deeper = next.find(|c: char| !c.is_whitespace())? > before.len();
+        (is_mark && is_deeper && !before.contains('#')).then_some(*number)
+    })
 }
 
 /// The keys at the top, and the items of `conditions`, each with its first line.

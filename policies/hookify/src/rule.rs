@@ -112,12 +112,6 @@ impl<'a> Condition<'a> {
         let (mut regex, operator) =
             (None, self.operator.unwrap_or(Value { line, text: "regex_match" }));
         let literal: fn(&[String]) -> Test = match operator.text {
-            "regex_match" if ["|", "|-", ">-"].contains(&pattern) => {
-                return Err(Fault {
-                    line,
-                    cause: "a pattern must be on the line of its key".into(),
-                });
-            }
             "regex_match" => {
                 regex
                     .insert(Pattern::ignoring_case(pattern))

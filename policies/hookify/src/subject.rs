@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hookcage_conditions::{Fields, Hit};
-use hookcage_sdk::{Action, Event, EventKind, Subject as _, Write};
+use hookcage_sdk::{Action, Event, EventKind, Message, Subject as _, Write};
 
 /// The field that a rule with no conditions tests, unless it is for shell calls or files.
 pub const MAIN_TEXT: &str = "main text";
+
+/// `None` if the field is missing.
+type Text = Option<Rc<String>>;
 
 pub enum Subject<'a> {
     Event,
@@ -41,7 +44,7 @@ impl<'a> Subject<'a> {
 /// It keeps each text, since several rules test the same.
 pub struct Texts<'a> {
     pub fields: Fields<'a>,
-    known: RefCell<BTreeMap<(String, Hit), Option<Rc<String>>>>,
+    known: RefCell<BTreeMap<(String, Hit), Text>>,
 }
 
 impl<'a> Texts<'a> {
@@ -53,7 +56,7 @@ impl<'a> Texts<'a> {
         self.get("command", &Subject::Event).is_some() && self.fields.event.mcp().is_none()
     }
 
-    pub fn get(&self, field: &str, subject: &Subject) -> Option<Rc<String>> {
+    pub fn get(&self, field: &str, subject: &Subject) -> Text {
         let field = match field {
             "new_string" => "new_text",
             "old_string" => "old_text",
@@ -93,8 +96,11 @@ impl<'a> Texts<'a> {
         let input = |key: &str| fields.text(&format!("tool_input.{key}"));
         match (field, event.kind()) {
             ("transcript", _) => {
-                let messages = event.transcript(u32::MAX).into_iter();
-                Some(Vec::from_iter(messages.map(|message| message.text)).join("\n"))
+                let text = |Message { text, tool, .. }| match tool {
+                    Some(tool) => format!(r#""name":"{tool}","input":{text}"#),
+                    None => text,
+                };
+                Some(Vec::from_iter(event.transcript(u32::MAX).into_iter().map(text)).join("\n"))
             }
             (MAIN_TEXT | "content" | "user_prompt" | "prompt", EventKind::Prompt) => event.prompt(),
             (MAIN_TEXT | "content" | "reason", EventKind::Stop) => {

@@ -20,7 +20,10 @@ pub fn obey(event: &Event, name: &str, outcome: Result<Outcome, String>) -> Vec<
         };
         match outcome.exit_code {
             0 | REFUSE => Ok((outcome, json)),
-            code => Err(format!("it exited with {code}: {}", excerpt(&outcome.stderr, MAX_SAID))),
+            code => Err(format!(
+                "it exited with {code}, where 0 passes and 2 refuses. {}",
+                excerpt(&outcome.stderr, MAX_SAID)
+            )),
         }
     });
     match reply {

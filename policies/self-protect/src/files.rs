@@ -29,6 +29,8 @@ static AGENTS: [(&str, &str); 11] = [
 const MANAGED: &str = "{{,/private}/etc/{claude-code,codex,gemini-cli,github-copilot,cursor,hookcage},\
     /library/application support/{claudecode,cursor}}{,/*}";
 
+const HOOKIFY_RULE: &str = "{,*/}.claude/hookify.*.local.md";
+
 /// Folders in which settings are samples, and no agent reads them.
 const SAMPLES: &str = "fixtures testdata examples templates";
 
@@ -71,7 +73,11 @@ impl<'a> Guard<'a> {
         {
             return Some(own_files(&file.to_string()));
         }
-        let is_settings = |form| is_agent_settings(&self.event.shorten(form).to_ascii_lowercase());
+        // A new rule can only tighten.
+        let is_settings = |form| {
+            let path = self.event.shorten(form).to_ascii_lowercase();
+            is_agent_settings(&path) || file.exists() && wildcard(HOOKIFY_RULE, &path)
+        };
         (!file.is_scratch() && file.forms().any(is_settings))
             .then(|| agent_settings(&file.to_string()))
     }

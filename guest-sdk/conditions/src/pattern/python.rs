@@ -174,11 +174,26 @@ impl<'a> Translator<'a> {
             self.text.insert_str(self.atom, "(?:");
             self.text.push(')');
         }
+        let atom = &self.text[self.atom..];
+        let is_single = atom.starts_with(['[', '\\']) && !["\\b", "\\B"].contains(&atom)
+            || atom == format!("(?:(?-i:[{WORD}]))");
+        let single = (is_single && self.groups.is_empty() && self.atom == self.branch)
+            .then(|| atom.to_owned());
         self.text += quantifier;
         if self.eat("?") {
             self.text.push('?');
         } else if self.eat("+") {
-            self.make_atomic();
+            return self.make_atomic();
+        }
+        // A search would go through a leading run again from each of its characters.
+        match single {
+            Some(_) if quantifier == "*" && !self.rest.starts_with(['*', '+', '?', '{']) => {
+                self.text.truncate(self.atom)
+            }
+            Some(single) if quantifier == "+" || quantifier.ends_with(",}") => {
+                self.text.insert_str(self.atom, &format!("(?<!{single})"));
+            }
+            _ => {}
         }
     }
 

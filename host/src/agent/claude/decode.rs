@@ -56,6 +56,11 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
     };
     // Compaction ends as a subagent with no type, which must not be kept working.
     let is_compaction = event.string("agent_type").is_some_and(|name| name.is_empty());
+    // The client tells the model of a background task's end as if the user did.
+    let is_notice = event
+        .fields
+        .get("prompt")
+        .is_some_and(|raw| raw.get().starts_with("\"<task-notification>"));
     let is_absolute = |path: &String| path.starts_with('/');
     let cwd = match event.string("cwd").filter(is_absolute) {
         Some(cwd) => cwd,
@@ -86,6 +91,7 @@ pub fn decode(bytes: Vec<u8>, registered_as: Option<&str>) -> Result<(Moment, Ca
             .map(|raw| Text::Plain(raw.get().into())),
         kind: match moment.kind {
             EventKind::SubagentStop if is_compaction => EventKind::Other,
+            EventKind::Prompt if is_notice => EventKind::Other,
             kind => kind,
         },
         session: event.string("session_id"),

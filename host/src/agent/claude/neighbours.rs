@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::entries;
 use super::register::id_in;
-use crate::audit::masked;
+use crate::audit::Mask;
 use crate::files;
 use crate::site::Site;
 
@@ -75,7 +75,7 @@ impl Neighbours {
                 for handler in items(&group["hooks"]).iter().filter(|one| id_in(one).is_none()) {
                     let words = ["command", "url", "prompt"].iter().map(|key| &handler[key]);
                     let words = words.chain(items(&handler["args"])).filter_map(Value::as_str);
-                    let what = masked(&Vec::from_iter(words).join(" "), MAX_SHOWN);
+                    let what = Mask::default().text(&Vec::from_iter(words).join(" "), MAX_SHOWN);
                     self.hooks.push([event.clone(), what, source.into()]);
                 }
             }

@@ -3,6 +3,7 @@
 #[path = "../e2e/modules.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod modules;
+mod optional;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -153,7 +154,7 @@ fn main() -> Result<()> {
         let [crowded, team] = [crowded, team].map(|time| (time / hook - 1.0) * 100.0);
         println!("{name:28}{hook:10.2}{floor:8.2}{:7.1}{crowded:+11.0}%{team:+9.0}%", hook / floor);
     }
-    Ok(())
+    optional::report(&binary)
 }
 
 /// The median time of a call for which nothing of the project has been checked or compiled.

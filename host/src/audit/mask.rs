@@ -171,6 +171,20 @@ mod tests {
     }
 
     #[test]
+    fn any_jumble_of_its_own_signs_is_safe_to_mask() {
+        use rand::SeedableRng;
+        use rand::seq::IndexedRandom;
+        let signs =
+            "token|mysql|-p|-u|echo|-stdin|<<<|https|://|by|cookie|é|=|:|@|$|'|\"|\\| |;|\n";
+        let (signs, mut random) =
+            (Vec::from_iter(signs.split('|')), rand::rngs::SmallRng::seed_from_u64(0));
+        for _ in 0..20_000 {
+            let text = String::from_iter((0..10).map(|_| *signs.choose(&mut random).unwrap()));
+            assert!(masked(&text, 30).len() <= 33);
+        }
+    }
+
+    #[test]
     fn no_cut_uncovers_a_part_of_a_secret() {
         let text = format!("{} TOKEN=sesame {}", "é".repeat(20), "a ".repeat(MARGIN));
         for most in 0..80 {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-pub use definition::Definition;
+pub use definition::{Definition, OWN_PATH};
 use hookcage_contract::Outcome;
 pub use process::{DETACHED_COMMAND, run_from_stdin};
 use process::{Job, Launch};

@@ -7,6 +7,7 @@ mod python;
 
 use std::cell::OnceCell;
 
+use python::Translation;
 use regress::{BudgetedMatch, Regex};
 use serde::Deserialize;
 
@@ -45,12 +46,14 @@ impl Search for NoPattern {
 pub struct Pattern {
     source: String,
     ignores_case: bool,
+    /// For a text whose letters are all ASCII. Its clues hold for any text.
+    translated: OnceCell<Result<Translation, String>>,
     narrow: OnceCell<Result<Regex, String>>,
 }
 
 impl From<String> for Pattern {
     fn from(source: String) -> Self {
-        Self { source, ignores_case: false, narrow: OnceCell::new() }
+        Self { source, ignores_case: false, translated: OnceCell::new(), narrow: OnceCell::new() }
     }
 }
 
@@ -60,18 +63,24 @@ impl Pattern {
         Self { ignores_case: true, ..source.to_owned().into() }
     }
 
-    fn narrow(&self) -> Result<&Regex, String> {
-        self.narrow.get_or_init(|| self.compile(false)).as_ref().map_err(String::clone)
+    fn translated(&self) -> Result<&Translation, String> {
+        self.translated.get_or_init(|| self.translate(false)).as_ref().map_err(String::clone)
     }
 
-    fn translate(&self, is_wide: bool) -> Result<python::Translation, String> {
+    fn narrow(&self) -> Result<&Regex, String> {
+        self.narrow.get_or_init(|| self.compile(self.translated()?)).as_ref().map_err(String::clone)
+    }
+
+    fn translate(&self, is_wide: bool) -> Result<Translation, String> {
         python::translate(&self.source, is_wide).map_err(|cause| self.fault(&cause))
     }
 
-    fn compile(&self, is_wide: bool) -> Result<Regex, String> {
-        let python::Translation { text, ignores_case, .. } = self.translate(is_wide)?;
-        let flags = if self.ignores_case || ignores_case { "iu" } else { "u" };
-        Regex::with_flags(&text, flags).map_err(|error| self.fault(&error.text.to_lowercase()))
+    fn compile(
+        &self,
+        Translation { text, ignores_case, .. }: &Translation,
+    ) -> Result<Regex, String> {
+        let flags = if self.ignores_case || *ignores_case { "iu" } else { "u" };
+        Regex::with_flags(text, flags).map_err(|error| self.fault(&error.text.to_lowercase()))
     }
 
     fn fault(&self, cause: &str) -> String {
@@ -85,13 +94,14 @@ impl Search for Pattern {
     }
 
     fn is_in(&self, text: &str) -> Result<bool, String> {
-        if !self.translate(false)?.clues.iter().any(|clue| has_clue(text, clue)) {
+        if !self.translated()?.clues.iter().any(|clue| has_clue(text, clue)) {
             return Ok(false);
         }
         // The classes of all Unicode's letters are slow to compile, and seldom needed.
         let has_other_letters =
             !text.is_ascii() && text.chars().any(|c| !c.is_ascii() && c.is_alphanumeric());
-        let regex = if has_other_letters { &self.compile(true)? } else { self.narrow()? };
+        let regex =
+            if has_other_letters { &self.compile(&self.translate(true)?)? } else { self.narrow()? };
         match regex.find_from_budgeted(text, 0, BASE_STEPS + STEPS_PER_BYTE * text.len() as u64) {
             BudgetedMatch::Match(_) => Ok(true),
             BudgetedMatch::NoMatch => Ok(false),

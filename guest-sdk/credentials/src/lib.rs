@@ -57,10 +57,21 @@ pub fn has_marker(text: &str) -> bool {
 
 /// The text with a marker in place of each credential.
 pub fn redacted(text: &str) -> String {
-    let (mut redacted, mut done) = (String::new(), 0);
-    for Secret { range, kind } in find(text) {
-        redacted.extend([&text[done..range.start], &marker(kind)]);
-        done = range.end;
+    marked(text, find(text).into_iter().map(|secret| (secret.range, marker(secret.kind))))
+}
+
+/// The text with each mark in place of its range. The ranges come in the order of their starts.
+/// Where they overlap, the first mark stands for all that they cover.
+pub fn marked(
+    text: &str,
+    marks: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let (mut kept, mut done) = (String::new(), 0);
+    for (range, mark) in marks {
+        if range.start >= done {
+            kept.extend([&text[done..range.start], mark.as_ref()]);
+        }
+        done = done.max(range.end);
     }
-    redacted + &text[done..]
+    kept + &text[done..]
 }

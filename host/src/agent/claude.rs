@@ -7,6 +7,7 @@ mod events;
 mod home;
 mod neighbours;
 mod register;
+mod stored;
 mod transcript;
 mod validate;
 

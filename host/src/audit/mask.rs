@@ -38,15 +38,7 @@ impl Mask {
         let shaped = shaped.map(|secret| (secret.range, hookcage_credentials::marker(secret.kind)));
         let mut all = Vec::from_iter(shaped.chain(masked.map(|range| (range, MASK.into()))));
         all.sort_by_key(|(range, _)| range.start);
-        let (mut kept, mut done) = (String::new(), 0);
-        for (range, mark) in all {
-            if range.start >= done {
-                kept.extend([&seen[done..range.start], &mark]);
-            }
-            done = done.max(range.end);
-        }
-        kept += &seen[done..];
-        cut(kept, most, seen.len() < text.len())
+        cut(hookcage_credentials::marked(seen, all), most, seen.len() < text.len())
     }
 
     /// The same for JSON, which stays JSON unless it is cut.

@@ -9,10 +9,10 @@ use hookcage_matching::{is_named, wildcard};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
+use super::target::project_around;
 use crate::audit::{self, Entry, LINE_START};
 use crate::files;
 use crate::home::Home;
-use crate::machine::Disk;
 use crate::terminal::{one_line, shortened};
 
 /// The most characters of a command in the table.
@@ -55,7 +55,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<()> {
-    let project = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
+    let around = |folder| project_around(&std::path::absolute(folder)?, home);
+    let project = args.project.as_ref().map(around).transpose()?;
     let (zone, mut out) = (TimeZone::system(), BufWriter::new(io::stdout().lock()));
     let needles = args.needles();
     let (mut latest, mut matches, mut damaged) = (VecDeque::new(), 0, 0);
@@ -127,13 +128,6 @@ impl Args {
             && has(&self.server, &entry.server, wildcard)
             && (self.verdict.is_empty() || self.verdict.contains(&entry.verdict))
     }
-}
-
-/// A project that has since been deleted is named by its root.
-fn project_around(folder: &std::path::Path, home: &Home) -> Result<String> {
-    let (disk, folder) = (Disk::default(), std::path::absolute(folder)?);
-    let project = disk.project(&folder.to_string_lossy(), &disk.locate(home.as_str()));
-    Ok(project.context("home and the folders above it never are a project")?.resolved)
 }
 
 fn row(entry: &Entry, zone: &TimeZone) -> String {

@@ -75,13 +75,17 @@ pub fn sites_here(home: &Home) -> Vec<Site> {
 
 /// The root of the project around the working directory, with its links resolved.
 pub fn require_project(home: &Home) -> Result<PathBuf> {
-    let (disk, here) =
-        (Disk::default(), env::current_dir().context("cannot find the working directory")?);
-    let project = disk.project(&here.to_string_lossy(), &disk.locate(home.as_str()));
+    let here = env::current_dir().context("cannot find the working directory")?;
+    Ok(project_around(&here, home)?.into())
+}
+
+/// The same for any absolute path. A project that has since been deleted is named by its root.
+pub fn project_around(folder: &Path, home: &Home) -> Result<String> {
+    let disk = Disk::default();
+    let project = disk.project(&folder.to_string_lossy(), &disk.locate(home.as_str()));
     Ok(project
         .context("this is not in a project: home and the folders above it never are one")?
-        .resolved
-        .into())
+        .resolved)
 }
 
 fn is_root() -> bool {

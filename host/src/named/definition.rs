@@ -17,7 +17,7 @@ use crate::machine::Disk;
 const DEFAULT_TIMEOUT: u64 = 10;
 
 /// Stands in `env.PATH` for the user's own, until `add` or `trust` puts that in.
-const OWN_PATH: &str = "$PATH";
+pub const OWN_PATH: &str = "$PATH";
 
 const SHELLS: &str = "sh bash dash zsh ksh fish";
 

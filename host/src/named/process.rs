@@ -171,14 +171,8 @@ impl Job {
 fn without(text: &str, secrets: &[String]) -> String {
     let mut found = Vec::from_iter(secrets.iter().flat_map(|secret| text.match_indices(secret)));
     found.sort_unstable();
-    let (mut kept, mut done) = (String::new(), 0);
-    for (start, secret) in found {
-        if start >= done {
-            kept.extend([&text[done..start], "[secret]"]);
-        }
-        done = done.max(start + secret.len());
-    }
-    kept + &text[done..]
+    let marks = found.into_iter().map(|(start, secret)| (start..start + secret.len(), "[secret]"));
+    hookcage_credentials::marked(text, marks)
 }
 
 /// The side of the process that [`Job::detach`] starts.

@@ -42,7 +42,7 @@ impl Places {
 }
 
 impl Payload {
-    pub fn places(&self) -> wasmtime::Result<&Places> {
+    pub(super) fn places(&self) -> wasmtime::Result<&Places> {
         self.places
             .as_ref()
             .ok_or_else(|| wasmtime::format_err!("a settings check has no capabilities"))

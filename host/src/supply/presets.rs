@@ -5,6 +5,7 @@ use toml_edit::{Array, DocumentMut, Table};
 
 use super::capability::RUN_KEY;
 use super::{Config, commands_in};
+use crate::named::OWN_PATH;
 
 const PRESETS: &str = include_str!("presets.toml");
 
@@ -52,8 +53,8 @@ pub fn provide(
 
 /// The program that a preset needs, if neither the user nor the project that they are in has it.
 fn lacking(preset: &Table) -> Option<&str> {
-    let own = preset.get("env").and_then(|env| env.get("PATH")?.as_str()).unwrap_or("$PATH");
-    let path = own.replace("$PATH", &std::env::var("PATH").unwrap_or_default());
+    let own = preset.get("env").and_then(|env| env.get("PATH")?.as_str()).unwrap_or(OWN_PATH);
+    let path = own.replace(OWN_PATH, &std::env::var("PATH").unwrap_or_default());
     let is_lacking = |program: &&str| which::which_in(program, Some(&path), ".").is_err();
     preset.get("needs")?.as_str().filter(is_lacking)
 }

@@ -32,30 +32,30 @@ impl Fact {
         Self::Log,
     ];
 
-    /// `None` if it is not known.
-    pub fn line(self, event: &Event) -> Option<String> {
-        let (facts, here) = (event.facts(), &[place(event)]);
+    /// `None` if it is not known. `place` is from [`place`].
+    pub fn line(self, event: &Event, place: &str) -> Option<String> {
+        let (facts, here) = (event.facts(), &[place.into()]);
         let space =
             |Space { total, available }| format!("{} free of {}", size(available), size(total));
         Some(match self {
             Self::Date => format!("Date: {}", facts.now().local),
-            Self::Branch => format!("Git branch: {}", facts.git_branch(&here[0])?.escape_debug()),
+            Self::Branch => format!("Git branch: {}", facts.git_branch(place)?.escape_debug()),
             Self::Changes => {
                 event.project()?;
                 let lists = [
-                    staged(event),
+                    staged(event, place),
                     list(event, "Changed", facts.git_modified(here)),
                     list(event, "Deleted", facts.git_deleted(here)),
                     list(event, "Untracked", facts.git_untracked(here, &[])),
                 ];
                 match Vec::from_iter(lists.into_iter().flatten()).join("\n") {
                     none if none.is_empty() => {
-                        facts.git_branch(&here[0]).and(Some("No file is changed.".into()))?
+                        facts.git_branch(place).and(Some("No file is changed.".into()))?
                     }
                     lists => lists,
                 }
             }
-            Self::Disk => format!("Disk: {}", space(facts.disk(&here[0])?)),
+            Self::Disk => format!("Disk: {}", space(facts.disk(place)?)),
             Self::Memory => format!("Memory: {}", space(facts.memory()?)),
             Self::Load => {
                 let Load { one, five, fifteen } = facts.load_average()?;
@@ -73,7 +73,7 @@ impl Fact {
 }
 
 /// The project, unless the agent has gone into a worktree or another repository on another branch.
-fn place(event: &Event) -> String {
+pub fn place(event: &Event) -> String {
     let (cwd, facts) = (event.cwd(), event.facts());
     let root = event.project().map(|project| project.written());
     let is_alike =
@@ -81,8 +81,8 @@ fn place(event: &Event) -> String {
     root.filter(is_alike).unwrap_or(cwd).into()
 }
 
-pub fn staged(event: &Event) -> Option<String> {
-    list(event, "Staged", event.facts().git_staged(&[place(event)]))
+pub fn staged(event: &Event, place: &str) -> Option<String> {
+    list(event, "Staged", event.facts().git_staged(&[place.into()]))
 }
 
 /// A name cannot start a line of its own, and so pass for a fact.

@@ -78,10 +78,11 @@ fn setup(settings: &Settings) -> Result<Needs, String> {
 }
 
 fn at_start(event: &Event, settings: &Settings) {
+    let place = facts::place(event);
     tell(
         event,
         "session",
-        settings.facts.as_deref().unwrap_or(&Fact::ALL).iter().map(|fact| fact.line(event)),
+        settings.facts.as_deref().unwrap_or(&Fact::ALL).iter().map(|fact| fact.line(event, &place)),
     );
     for name in settings.run.iter() {
         let text = match event.run_command(name, &[]) {
@@ -100,12 +101,16 @@ fn at_prompt(event: &Event, settings: &Settings, prompt: &str) {
     let in_words = |text: &str| Vec::from_iter(text.to_lowercase().split_whitespace()).join(" ");
     let prompt = in_words(prompt);
     if GIT_WORDS.iter().any(|word| has_phrase(&prompt, word))
-        && let Some(branch) = Fact::Branch.line(event)
+        && let place = facts::place(event)
+        && let Some(branch) = Fact::Branch.line(event, &place)
     {
         tell(
             event,
             "git",
-            [Some(branch), Some(facts::staged(event).unwrap_or("No file is staged.".into()))],
+            [
+                Some(branch),
+                Some(facts::staged(event, &place).unwrap_or("No file is staged.".into())),
+            ],
         );
     }
     for Reminder { keywords, text } in settings.reminder.iter() {

@@ -1,5 +1,7 @@
 //! A formatter runs with no prompt, so writing code that it loads would be a way to run anything.
 
+use std::cell::LazyCell;
+
 use hookcage_sdk::{Event, Finding, Glob, Write};
 
 const CODE: [&str; 6] = [
@@ -23,8 +25,8 @@ pub fn all<'a>() -> impl Iterator<Item = &'a str> {
 pub fn judge(event: &Event, write: &Write, more: &[Glob]) -> Option<Finding> {
     let is_code =
         CODE.iter().any(|glob| write.matches(glob)) || more.iter().any(|glob| glob.covers(write));
-    let loads_more = |loaded: fn(&str) -> String| match write.text_after().map(|text| loaded(&text))
-    {
+    let after = LazyCell::new(|| write.text_after());
+    let loads_more = |loaded: fn(&str) -> String| match after.as_deref().map(loaded) {
         Some(after) => !after.is_empty() && Some(after) != write.text().map(|text| loaded(&text)),
         None => true,
     };
@@ -34,9 +36,7 @@ pub fn judge(event: &Event, write: &Write, more: &[Glob]) -> Option<Finding> {
     };
     let asks = is_code
         || write.matches(PRETTIER) && loads_more(in_own_file)
-        || write.matches(PACKAGE)
-            && (write.text_after().is_some() || may_set_key())
-            && loads_more(in_package);
+        || write.matches(PACKAGE) && (after.is_some() || may_set_key()) && loads_more(in_package);
     asks.then(|| {
         let reason =
             format!("a formatter runs after each edit, and {write} decides what code it loads.");

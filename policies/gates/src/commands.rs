@@ -29,20 +29,14 @@ const DEPLOYS: &str = "{npm,pnpm,yarn,bun,cargo,poetry,uv} publish; {npm,pnpm,ya
 const IDLE: &str = "--help --dry-run --no-run --collect-only --co --list --listTests";
 const IDLE_AT_END: &str = "--version -h";
 
-pub struct Commands<'a>(&'a Settings);
-
-impl<'a> Commands<'a> {
-    pub fn of(settings: &'a Settings) -> Self {
-        Self(settings)
-    }
-
-    /// Those of a stage or, with none, those that test.
+impl Settings {
+    /// The commands of a stage or, with none, those that test.
     fn patterns(&self, stage: Option<Stage>) -> Vec<Command> {
         let (known, own): (_, &[Command]) = match stage {
-            None => (TESTS, &self.0.tests),
+            None => (TESTS, &self.tests),
             Some(Stage::Commit) => (COMMITS, &[]),
             Some(Stage::Push) => (PUSHES, &[]),
-            Some(Stage::Deploy) => (DEPLOYS, &self.0.deploys),
+            Some(Stage::Deploy) => (DEPLOYS, &self.deploys),
             Some(Stage::Ship) => {
                 return [Stage::Commit, Stage::Push, Stage::Deploy]
                     .map(|one| self.patterns(Some(one)))

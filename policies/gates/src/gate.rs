@@ -7,10 +7,9 @@ use hookcage_sdk::{
 };
 use serde::Deserialize;
 
-use crate::Scene;
 use crate::code::EDITORS;
-use crate::commands::Commands;
 use crate::progress::Tests;
+use crate::{Scene, Settings};
 
 /// The most open items that are named, and the most characters of one and of a command's output.
 const MAX_ITEMS: usize = 5;
@@ -89,12 +88,12 @@ impl Gate {
     }
 
     /// The calls that it may hold.
-    pub fn concerns(&self, commands: &Commands) -> Vec<Concern> {
+    pub fn concerns(&self, settings: &Settings) -> Vec<Concern> {
         let before_tool = || Concern::on(&[EventKind::PreTool]);
         let concern = |stage: &Stage| match stage {
             Stage::Stop => None,
             Stage::Code => Some(before_tool().actions(&[ActionKind::Write]).programs(EDITORS)),
-            _ => Some(before_tool().programs(commands.programs(Some(*stage)))),
+            _ => Some(before_tool().programs(settings.programs(Some(*stage)))),
         };
         let own = self.before.is_empty().then(|| self.condition().concern(&[EventKind::PreTool]));
         self.before.iter().filter_map(concern).chain(own).collect()
@@ -109,7 +108,7 @@ impl Gate {
             Action::Delete(_) => false,
             _ if self.is_before(Stage::Code) && scene.edits_code(action) => true,
             Action::Run(run) => {
-                self.before.iter().any(|stage| scene.commands.is_of(Some(*stage), run))
+                self.before.iter().any(|stage| scene.settings.is_of(Some(*stage), run))
             }
             _ => false,
         };

@@ -6,7 +6,6 @@ mod gate;
 mod progress;
 mod scan;
 
-use commands::Commands;
 use gate::{Gate, Stage};
 use hookcage_conditions::{Command, Fields};
 use hookcage_sdk::{
@@ -44,10 +43,10 @@ impl Default for Settings {
     setting("protect", "Globs of the files that are compared at a stop. The default is env files and keys"),
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
-    let scene = Scene { fields: Fields::of(event), commands: Commands::of(settings), settings };
+    let scene = Scene { fields: Fields::of(event), settings };
     match event.kind() {
         EventKind::Prompt => {
-            progress::start_turn(event);
+            progress::set_holds(event, None);
             Vec::from_iter(scan::start_turn(event, &settings.protect))
         }
         EventKind::PreTool => {
@@ -57,7 +56,7 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
             if let Some(holds) = progress::holds(event) {
                 let held =
                     settings.gate.iter().filter(|gate| gate.holds_stop(&scene, holds)).count();
-                progress::end_stop(event, (held > 0).then_some(holds + 1));
+                progress::set_holds(event, (held > 0).then_some(holds + 1));
             }
             Vec::from_iter(scan::compare(event, &settings.protect))
         }
@@ -70,15 +69,15 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
 }
 
 fn setup(settings: &Settings) -> Result<Needs, String> {
-    let (commands, gates) = (Commands::of(settings), || settings.gate.iter());
+    let gates = || settings.gate.iter();
     gates().try_for_each(Gate::check)?;
     let after = || Concern::on(&[EventKind::PostTool, EventKind::ToolFailed]);
     let changes = [ActionKind::Write, ActionKind::Delete];
-    let mut concerns = Vec::from_iter(gates().flat_map(|gate| gate.concerns(&commands)));
+    let mut concerns = Vec::from_iter(gates().flat_map(|gate| gate.concerns(settings)));
     if gates().any(Gate::follows_edits) {
         concerns.push(
             after().actions(&changes).programs(
-                commands.programs(None).into_iter().chain(code::EDITORS.map(String::from)),
+                settings.programs(None).into_iter().chain(code::EDITORS.map(String::from)),
             ),
         );
     }
@@ -96,6 +95,5 @@ fn setup(settings: &Settings) -> Result<Needs, String> {
 /// An event, and what the settings make of it.
 struct Scene<'a> {
     fields: Fields<'a>,
-    commands: Commands<'a>,
     settings: &'a Settings,
 }

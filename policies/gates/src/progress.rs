@@ -12,7 +12,7 @@ const HOLDS: &str = "holds";
 const MAX_HOLDS: u32 = 3;
 
 /// How far the tests have got since the last edit.
-#[derive(Clone, Copy, PartialEq, PartialOrd, serde::Deserialize)]
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tests {
     #[serde(skip)]
@@ -24,16 +24,12 @@ pub enum Tests {
 const NAMES: [(&str, Tests); 3] =
     [("due", Tests::Due), ("run", Tests::Run), ("passed", Tests::Passed)];
 
-pub fn start_turn(event: &Event) {
-    let _ = event.set_state(HOLDS, None);
-}
-
 /// How often this turn's stop has been held. `None` if it has edited no code, and so never is.
 pub fn holds(event: &Event) -> Option<u32> {
     event.state(HOLDS)?.parse().ok()
 }
 
-pub fn end_stop(event: &Event, holds: Option<u32>) {
+pub fn set_holds(event: &Event, holds: Option<u32>) {
     let holds = holds.filter(|count| *count <= MAX_HOLDS).map(|count| count.to_string());
     let _ = event.set_state(HOLDS, holds.as_deref());
 }
@@ -46,7 +42,7 @@ pub fn record(scene: &Scene) {
         scene.follow(u32::MAX, event.succeeded().map(|run| run.index()).collect());
     let edit = edit && (!has_failed || event.runs().next().is_some());
     if edit && holds(event).is_none() {
-        end_stop(event, Some(0));
+        set_holds(event, Some(0));
     }
     if edit || reached > Tests::Due && (has_failed || Some(reached) > stored(event)) {
         let name = NAMES.iter().find(|(_, tests)| *tests == reached).map(|(name, _)| *name);
@@ -73,8 +69,7 @@ impl Scene<'_> {
             (false, reached) => {
                 // Before any edit or test in this session, only git knows of an edit.
                 let by_git = || if self.ships_changes(run) { Tests::Due } else { Tests::Passed };
-                let earlier = stored(event).unwrap_or_else(by_git);
-                if earlier > reached { earlier } else { reached }
+                stored(event).unwrap_or_else(by_git).max(reached)
             }
         }
     }
@@ -95,7 +90,7 @@ impl Scene<'_> {
                     event.writes().any(|file| file.index() < index && is_same(&gone, &file))
                 }
                 Action::Run(run) => {
-                    let is_test = self.commands.is_test(&run) && self.is_here(&run);
+                    let is_test = self.settings.is_test(&run) && self.is_here(&run);
                     if is_test && reached < Tests::Passed {
                         reached =
                             if succeeded.contains(&index) { Tests::Passed } else { Tests::Run };

@@ -43,9 +43,13 @@ pub struct Rule<'a> {
 struct Ready<'a> {
     field: &'a str,
     line: usize,
-    regex: Option<Pattern>,
-    literal: fn(&[String]) -> Test,
-    alternatives: Vec<String>,
+    check: Check,
+}
+
+enum Check {
+    Regex(Box<Pattern>),
+    /// A test, and the alternatives that it takes.
+    Literal(fn(&[String]) -> Test, Vec<String>),
 }
 
 impl Rule<'_> {
@@ -109,15 +113,12 @@ impl<'a> Condition<'a> {
         let field =
             self.field.filter(|field| !field.text.is_empty()).ok_or_else(|| lacks("field"))?.text;
         let Value { line, text: pattern } = self.pattern.ok_or_else(|| lacks("pattern"))?;
-        let (mut regex, operator) =
-            (None, self.operator.unwrap_or(Value { line, text: "regex_match" }));
+        let operator = self.operator.unwrap_or(Value { line, text: "regex_match" });
         let literal: fn(&[String]) -> Test = match operator.text {
             "regex_match" => {
-                regex
-                    .insert(Pattern::ignoring_case(pattern))
-                    .check()
-                    .map_err(|cause| Fault { line, cause })?;
-                |all| Test::Contains(all)
+                let regex = Pattern::ignoring_case(pattern);
+                regex.check().map_err(|cause| Fault { line, cause })?;
+                return Ok(Ready { field, line, check: Check::Regex(regex.into()) });
             }
             "contains" => |all| Test::Contains(all),
             "not_contains" => |all| Test::NotContains(all),
@@ -135,16 +136,16 @@ impl<'a> Condition<'a> {
             }
             _ => vec![pattern.into()],
         };
-        Ok(Ready { field, line, regex, literal, alternatives })
+        Ok(Ready { field, line, check: Check::Literal(literal, alternatives) })
     }
 }
 
 impl Ready<'_> {
     fn holds(&self, texts: &Texts, subject: &Subject) -> Result<bool, Fault> {
         let Some(text) = texts.get(self.field, subject) else { return Ok(false) };
-        match &self.regex {
-            Some(regex) => regex.is_in(&text),
-            None => Ok((self.literal)(&self.alternatives).holds(&text)),
+        match &self.check {
+            Check::Regex(regex) => regex.is_in(&text),
+            Check::Literal(test, alternatives) => Ok(test(alternatives).holds(&text)),
         }
         .map_err(|cause| Fault { line: self.line, cause })
     }

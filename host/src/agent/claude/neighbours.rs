@@ -1,13 +1,13 @@
 //! The other hooks that Claude Code runs, which may do a policy's work a second time.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::entries;
 use super::register::id_in;
+use super::stored::{json, project_files};
 use crate::audit::Mask;
-use crate::files;
 use crate::site::Site;
 
 /// The standard policy that takes the place of the plugin of that name.
@@ -29,9 +29,7 @@ impl Neighbours {
     pub fn of(user: &Site, project: Option<&Path>) -> Self {
         let (own, mut found) = (entries::file(user), Self::default());
         let installed = json(&own.with_file_name("plugins/installed_plugins.json"));
-        let local = ["settings.json", "settings.local.json"]
-            .into_iter()
-            .filter_map(|name| Some(project?.join(".claude").join(name)));
+        let local = project.into_iter().flat_map(project_files);
         let mut plugins = serde_json::Map::new();
         for path in [own].into_iter().chain(local).chain([entries::file(&Site::system(&user.home))])
         {
@@ -40,16 +38,15 @@ impl Neighbours {
             plugins.extend(settings["enabledPlugins"].as_object().cloned().unwrap_or_default());
         }
         for (name, _) in plugins.into_iter().filter(|(_, is_on)| *is_on == true) {
+            let source = format!("the plugin {name}");
             let copies = &installed["plugins"][&name];
-            let folder = copies.get(0).unwrap_or(copies)["installPath"].as_str().map(PathBuf::from);
-            let (before, source) = (found.hooks.len(), format!("the plugin {name}"));
-            for file in ["hooks/hooks.json", ".claude-plugin/plugin.json"] {
-                folder.iter().for_each(|folder| found.add(&json(&folder.join(file)), &source));
-            }
             if name.split('@').next() == Some("hookify") {
-                found.hooks.truncate(before);
                 found.hooks.push(["several".into(), "your hookify rules".into(), source]);
                 found.hookify = Some(name);
+            } else if let Some(folder) = copies.get(0).unwrap_or(copies)["installPath"].as_str() {
+                for file in ["hooks/hooks.json", ".claude-plugin/plugin.json"] {
+                    found.add(&json(&Path::new(folder).join(file)), &source);
+                }
             }
         }
         found
@@ -81,9 +78,4 @@ impl Neighbours {
             }
         }
     }
-}
-
-fn json(path: &Path) -> Value {
-    let text = files::read_text(path).ok().flatten();
-    text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }

@@ -63,7 +63,7 @@ impl Event {
     }
 
     /// `rewrite`: after a tool has run, replaces a range of its [`output`](Self::output) before
-    /// the model sees it.
+    /// the model sees it, where the agent allows that.
     pub fn replace_output(&self, rule: &str, range: Range<usize>, text: &str) {
         cfg_select! {
             target_family = "wasm" => {

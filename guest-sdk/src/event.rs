@@ -46,7 +46,7 @@ impl Event {
         self.view.kind
     }
 
-    /// The tool's name as the agent gives it. Prefer [`actions`](Self::actions), which all agents share.
+    /// The tool's name, which is Claude Code's for the like. Prefer [`actions`](Self::actions), which cover the shell too.
     pub fn tool(&self) -> Option<&str> {
         self.view.tool.as_deref()
     }

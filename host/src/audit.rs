@@ -5,6 +5,7 @@
 
 mod entry;
 mod mask;
+mod search;
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{ErrorKind, Seek, Write};
@@ -13,9 +14,10 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use entry::{Entry, LINE_START};
+pub use entry::{About, Entry, LINE_START};
 pub use mask::Mask;
 use rustix::fs::{Mode, OFlags};
+pub use search::{find, last_refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
@@ -49,6 +51,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn is_enabled(self) -> bool {
+        self.enabled
+    }
+
     pub fn keeping_all(self) -> Self {
         Self { keep: u16::MAX, ..self }
     }
@@ -108,6 +114,13 @@ pub fn append(home: &Home, settings: &Settings, entry: &Entry) -> Result<()> {
     };
     let failed = || format!("cannot write the audit log, {}", current(home).display());
     if settings.enabled { write().with_context(failed) } else { Ok(()) }
+}
+
+/// Fails if a line could not be added.
+pub fn check(home: &Home) -> Result<()> {
+    open(home)
+        .map(drop)
+        .with_context(|| format!("cannot write the audit log, {}", current(home).display()))
 }
 
 fn open(home: &Home) -> std::io::Result<File> {

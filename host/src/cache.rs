@@ -87,6 +87,16 @@ impl Cache {
         })
     }
 
+    /// Fails unless files can be kept in it.
+    pub fn check(site: &Site) -> anyhow::Result<()> {
+        let Self { folder, .. } = Self::at(site);
+        anyhow::ensure!(Self::open(site).is_some(), "{} is not a private folder", folder.display());
+        let draft = files::draft(&folder, 0o600, b"\n");
+        draft
+            .map(drop)
+            .map_err(|error| anyhow::anyhow!("cannot write in {}: {error}", folder.display()))
+    }
+
     pub fn get(&self, name: &str) -> Option<Sealed> {
         let path = self.folder.join(name);
         let seal = fs::read_link(path.with_added_extension(SEAL)).ok()?;

@@ -1,5 +1,7 @@
 //! One event, in no agent's dialect.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::EventKind;
@@ -12,10 +14,9 @@ use crate::transcript::Transcript;
 pub const MAX_EVENT: usize = 64 << 20;
 
 /// Sets fields of the tool's input in an event. It gives the whole new input, and the new call.
-pub type Rewrite = fn(&str, Map<String, Value>) -> Result<(Value, Call)>;
+pub type Rewrite = Rc<dyn Fn(&str, Map<String, Value>) -> Result<(Value, Call)>>;
 
 /// What an adapter decodes an event to.
-#[derive(Debug)]
 pub struct Call {
     /// The event as the agent sent it.
     pub json: String,
@@ -27,6 +28,7 @@ pub struct Call {
     /// An MCP call's arguments.
     pub arguments: Option<Text>,
     pub output: Option<Output>,
+    pub can_change_output: bool,
     /// Absolute.
     pub cwd: String,
     /// The folder where the agent's session started. Absolute.
@@ -37,24 +39,30 @@ pub struct Call {
     pub was_held: bool,
     /// Whether the tool goes on in the background, or was cut short.
     pub is_unfinished: bool,
-    pub rewrite: Rewrite,
+    /// Whether the agent reports the call again before it runs.
+    pub is_preview: bool,
+    pub rewrite: Option<Rewrite>,
     pub marks: Marks,
 }
 
-/// What only the audit log needs, in the agent's own words.
+/// What no policy needs, in the agent's own words.
 #[derive(Clone, Debug, Default)]
 pub struct Marks {
     pub event: Option<String>,
     /// It is the same before and after a tool.
     pub call_id: Option<String>,
+    /// That of the call which this one is a part of.
+    pub parent_id: Option<String>,
     pub subagent_id: Option<String>,
     /// Why the event came about, such as how a session started.
     pub detail: Option<String>,
+    /// What `doctor` wants to hear back, if the event is its own.
+    pub probe: Option<String>,
 }
 
 impl Call {
     /// What the model gets in place of the tool's output if this call cannot be judged.
     pub fn withheld(&self) -> Option<Value> {
-        self.output.clone().filter(|_| self.kind == EventKind::PostTool).map(Output::withheld)
+        self.output.clone().filter(|_| self.can_change_output).map(Output::withheld)
     }
 }

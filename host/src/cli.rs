@@ -1,15 +1,17 @@
 //! The command line.
 
 use std::env;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use hookcage_actions::PROJECT_VARIABLE;
 
 use crate::commands::{
-    add, build, check, hook, init, inspect, list, log, new, publish, remove, sign, signers, sync,
-    test, trust, uninstall, untrust, update, verify,
+    add, approve, build, check, doctor, hook, init, inspect, list, log, manual, new, pause,
+    publish, remove, replay, scan, sign, signers, sync, test, trust, uninstall, untrust, update,
+    verify, why,
 };
 use crate::home::Home;
 use crate::{named, sandbox, terminal};
@@ -20,9 +22,15 @@ use crate::{named, sandbox, terminal};
 enum Command {
     Init(init::Args),
     Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Check(check::Args),
     Hook(hook::Args),
     Log(log::Args),
+    Why(why::Args),
+    Approve(approve::Args),
+    Pause(pause::Args),
+    Replay(replay::Args),
+    Scan(scan::Args),
     Add(add::Args),
     Remove(remove::Args),
     Update(update::Args),
@@ -38,6 +46,8 @@ enum Command {
     Test(test::Args),
     Sign(sign::Args),
     Publish(publish::Args),
+    Completions(manual::Completions),
+    Man(manual::Page),
     #[command(name = sandbox::COMPILE_COMMAND, hide = true)]
     Compile {
         cpu_seconds: u64,
@@ -51,6 +61,13 @@ pub fn main() -> ExitCode {
     // The hook must answer in the agent's terms even if its arguments are wrong.
     if env::args_os().nth(1).is_some_and(|first| first == "hook") {
         hook::main(env::args_os().skip(1).collect());
+    }
+    // An agent that borrows Claude Code's entries may drop their arguments. Only a hook has this variable.
+    if env::args_os().len() == 1
+        && env::var_os(PROJECT_VARIABLE).is_some()
+        && !io::stdin().is_terminal()
+    {
+        hook::main(vec!["hook".into()]);
     }
     let command = match Command::try_parse() {
         Ok(command) => command,
@@ -79,6 +96,14 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Init(args) => init::run(args, &home()?),
         Command::Uninstall(args) => uninstall::run(args, &home()?),
         Command::Log(args) => log::run(args, &home()?),
+        Command::Doctor(args) => doctor::run(args, &home()?),
+        Command::Why(args) => why::run(args, &home()?),
+        Command::Approve(args) => approve::run(args, &home()?),
+        Command::Pause(args) => pause::run(args, &home()?),
+        Command::Replay(args) => replay::run(args, &home()?),
+        Command::Scan(args) => scan::run(args, &home()?),
+        Command::Completions(args) => manual::completions(args, Command::command()),
+        Command::Man(_) => manual::page(Command::command()),
         Command::Add(args) => add::run(args, &home()?),
         Command::Remove(args) => remove::run(args, &home()?),
         Command::List(args) => list::run(args, &home()?),

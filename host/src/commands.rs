@@ -1,17 +1,23 @@
 //! One module for each command: its arguments, and what it does.
 
 pub mod add;
+pub mod approve;
 pub mod build;
 pub mod check;
 mod consent;
+pub mod doctor;
 pub mod hook;
 pub mod init;
 pub mod inspect;
 pub mod list;
 pub mod log;
+pub mod manual;
 pub mod new;
+pub mod pause;
 pub mod publish;
 pub mod remove;
+pub mod replay;
+pub mod scan;
 pub mod sign;
 pub mod signers;
 mod summary;
@@ -23,3 +29,4 @@ pub mod uninstall;
 pub mod untrust;
 pub mod update;
 pub mod verify;
+pub mod why;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 pub use describe::{Description, locate};
 use hookcage_contract::{Action, EventKind, Finding, Severity, Unknown, Unresolved};
 use hookcage_matching::Glob;
@@ -23,11 +23,13 @@ use crate::call::Call;
 use crate::home::Home;
 use crate::machine::Disk;
 use crate::named::TIME_IN_ALL;
-use crate::plan::{Off, Plan, Step};
+use crate::plan::{Off, Plan, Roster, Step};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
 use crate::state::Session;
-use crate::verdict::{HOST, Verdict};
+use crate::terminal;
+use crate::verdict::{Decision, HOST, Verdict};
+use crate::waiver::Waivers;
 
 /// The events at which the user is sure to see what they are told.
 const WATCHED: [EventKind; 3] = [EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
@@ -39,14 +41,16 @@ pub struct Judgement {
     pub project: Option<String>,
     /// The digest of each policy that ran, by its label.
     pub ran: BTreeMap<String, String>,
-    /// `None` if the host has failed, so that they are not known.
+    /// `None` if they are not known, since the host has failed or is paused.
     pub log: Option<audit::Settings>,
+    /// What an approval would be for, if the hook is to stop the call.
+    pub digest: Option<Vec<u8>>,
 }
 
 impl From<Verdict> for Judgement {
     fn from(verdict: Verdict) -> Self {
-        let (actions, project, ran, log) = Default::default();
-        Self { verdict, actions, project, ran, log }
+        let (actions, project, ran, log, digest) = Default::default();
+        Self { verdict, actions, project, ran, log, digest }
     }
 }
 
@@ -66,6 +70,8 @@ pub enum Mode<'a> {
     Live(&'a dyn Fn(Standing)),
     /// Nothing is started or remembered.
     Dry,
+    /// The same for many calls, which share these plans. No pause applies.
+    Replay(&'a Roster),
 }
 
 struct Judge<'a> {
@@ -76,6 +82,7 @@ struct Judge<'a> {
     tally: Tally,
     /// The projects that the system and the user leave out.
     ignore: Vec<Glob>,
+    is_paused: bool,
 }
 
 /// A call, and the scopes that judge it.
@@ -94,22 +101,31 @@ struct Subject {
 pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
     let tally = Tally::new(matches!(mode, Mode::Live(_)));
     let until = Instant::now() + TIME_IN_ALL;
-    let mut judge =
-        Judge { home, mode, sandbox: Sandbox::default(), until, tally, ignore: Vec::new() };
-    let (rewrite, holds) = (call.rewrite, Holds::new(&call));
+    let pause =
+        (!matches!(mode, Mode::Replay(_))).then(|| Waivers::read(home).paused_until()).flatten();
+    let (sandbox, ignore, is_paused) = (Sandbox::default(), Vec::new(), pause.is_some());
+    let mut judge = Judge { home, mode, sandbox, until, tally, ignore, is_paused };
+    let (rewrite, holds) = (call.rewrite.clone(), Holds::new(&call));
 
     let mut subject = judge.hear_system_and_user(call)?;
     if let Some(fields) = judge.tally.start_over() {
+        let rewrite = rewrite.context("this call's input cannot be changed")?;
         let (input, changed) = rewrite(&subject.description.payload.json, fields)
             .map_err(|error| anyhow!("a policy's change to the input is of no use: {error:#}"))?;
         judge.tally.verdict.input = Some(input);
         subject = judge.hear_system_and_user(changed)?;
     }
     judge.settle(&subject, &holds);
-    if let Some(root) = &subject.session.project {
+    if let Some(end) = pause {
+        judge.tell_of_pause(&subject, &terminal::local(end));
+    } else if let Some(root) = &subject.session.project {
         judge.hear_project(&Site::project(home, root.as_ref()), &subject);
         judge.settle(&subject, &holds);
     }
+    let is_stopped = matches!(judge.mode, Mode::Live(_))
+        && matches!(subject.kind, EventKind::PreTool | EventKind::Prompt)
+        && judge.tally.verdict.decision() >= Decision::Ask;
+    let digest = is_stopped.then(|| subject.description.digest());
     let described = LazyCell::get_mut(&mut subject.description);
     let actions = described.map(|call| mem::take(&mut call.event.actions)).unwrap_or_default();
     let Tally { verdict, digests: ran, log, .. } = judge.tally;
@@ -118,7 +134,8 @@ pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
         actions,
         project: subject.session.project,
         ran,
-        log: Some(log.unwrap_or_default()),
+        log: log.or_else(|| (!is_paused).then(Default::default)),
+        digest,
     })
 }
 
@@ -127,17 +144,19 @@ impl Judge<'_> {
         let disk = Disk::default();
         let places = locate(self.home, &call, &disk, self.until);
         let has_tool = call.tool.is_some();
+        let mut sites = Site::all(self.home, places.root());
+        sites.retain(|site| !self.is_paused || site.tier == Tier::System);
         let subject = Subject {
             kind: call.kind,
             session: places.session.clone(),
-            sites: Site::all(self.home, places.root()),
+            sites,
             description: LazyCell::new(Box::new(move || Description::new(call, places, &disk))),
         };
         if has_tool {
             // The audit log has its actions, whether or not a policy wants them.
             LazyCell::force(&subject.description);
         }
-        if subject.kind == EventKind::PreTool {
+        if subject.kind == EventKind::PreTool && !subject.sites.is_empty() {
             let actions = subject.description.event.actions.iter();
             self.tally.verdict.add(HOST, actions.filter_map(unparsed).collect());
         }
@@ -187,7 +206,10 @@ impl Judge<'_> {
     }
 
     fn hear(&mut self, site: &Site, subject: &Subject) -> Result<()> {
-        let plan = Plan::load(site, &self.sandbox)?;
+        let plan = match self.mode {
+            Mode::Replay(roster) => roster.plan(site)?,
+            _ => Plan::load(site, &self.sandbox)?,
+        };
         if site.tier != Tier::Project {
             self.tally.log = self.tally.log.or(plan.general().log);
             self.ignore.extend(plan.general().ignore.iter().cloned());
@@ -220,8 +242,17 @@ impl Judge<'_> {
         }
     }
 
+    fn tell_of_pause(&mut self, subject: &Subject, end: &str) {
+        self.tally.verdict.deeds.insert(format!("{HOST}/paused"));
+        let is_start = matches!(subject.kind, EventKind::Prompt | EventKind::SessionStart);
+        if is_start || matches!(self.mode, Mode::Dry) {
+            let notice = format!("hookcage is paused until {end}. `hookcage pause 0` ends that.");
+            self.tell_once(&subject.session, &notice);
+        }
+    }
+
     fn tell_once(&mut self, session: &Session, notice: &str) {
-        if matches!(self.mode, Mode::Dry) || memory::is_news(session, notice) {
+        if !matches!(self.mode, Mode::Live(_)) || memory::is_news(session, notice) {
             self.tally
                 .verdict
                 .merge(Verdict { notices: vec![notice.into()], ..Verdict::default() });

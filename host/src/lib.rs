@@ -20,6 +20,7 @@ mod machine;
 mod named;
 mod output;
 mod plan;
+mod replay;
 mod rule_files;
 mod sandbox;
 mod site;
@@ -30,6 +31,7 @@ mod terminal;
 mod transcript;
 mod tuning;
 mod verdict;
+mod waiver;
 
 pub use author::cases::{Case, Expected};
 pub use cli::main;

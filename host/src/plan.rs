@@ -4,15 +4,18 @@
 //! A call then reads one file, compares stamps, and loads only the policies that it concerns.
 
 mod build;
+mod roster;
 mod route;
 mod workshop;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use hookcage_contract::{Event, EventKind};
 use hookcage_matching::Glob;
+pub use roster::Roster;
 pub use route::Route;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -103,9 +106,10 @@ impl Stored {
     }
 }
 
-/// The `[log]` that the configs had when they were last sound.
-pub fn last_log_settings(home: &Home) -> Option<audit::Settings> {
-    Site::all(home, None).iter().find_map(|site| Stored::read(site)?.1.general.log)
+/// The `[log]` that the configs had when they were last sound. It may be out of date, so it deletes nothing.
+pub fn last_log_settings(home: &Home) -> audit::Settings {
+    let last = Site::all(home, None).iter().find_map(|site| Stored::read(site)?.1.general.log);
+    last.unwrap_or_default().keeping_all()
 }
 
 #[derive(Deserialize, Serialize)]
@@ -136,7 +140,7 @@ pub struct Plan(State);
 
 enum State {
     Cached(Cache, Stored),
-    Built(Built),
+    Built(Arc<Built>),
 }
 
 impl Plan {
@@ -153,20 +157,20 @@ impl Plan {
     }
 
     fn build(site: &Site, sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self(State::Built(Workshop::enter(site, sandbox)?.for_a_call().build()?)))
+        Ok(Self(State::Built(Workshop::enter(site, sandbox)?.for_a_call().build()?.into())))
     }
 
     pub fn off(&self) -> &[Off] {
         match &self.0 {
-            State::Cached(_, Stored { off, .. }) | State::Built(Built { off, .. }) => off,
+            State::Cached(_, stored) => &stored.off,
+            State::Built(built) => &built.off,
         }
     }
 
     pub fn general(&self) -> &General {
         match &self.0 {
-            State::Cached(_, Stored { general, .. }) | State::Built(Built { general, .. }) => {
-                general
-            }
+            State::Cached(_, stored) => &stored.general,
+            State::Built(built) => &built.general,
         }
     }
 
@@ -183,11 +187,10 @@ impl Plan {
     /// The policies that want an event, in the order in which they run.
     pub fn steps(self, site: &Site, sandbox: &Sandbox, event: &Event) -> Result<Vec<Step>> {
         match self.0 {
-            State::Built(Built { steps, .. }) => {
-                let wanted = steps
-                    .into_iter()
+            State::Built(built) => {
+                let wanted = (built.steps.iter())
                     .filter(|(route, _)| route.as_ref().is_none_or(|route| route.wants(event)));
-                Ok(wanted.map(|(_, step)| step).collect())
+                Ok(wanted.map(|(_, step)| step.clone()).collect())
             }
             State::Cached(cache, Stored { entries, .. }) => {
                 let load = |Entry { name, setup, imports, code, stored, .. }| {

@@ -11,8 +11,7 @@ mod session;
 mod setup;
 mod wasi;
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 pub use compile::{
@@ -20,7 +19,7 @@ pub use compile::{
 };
 pub use effects::{Effect, What};
 pub use files::Readable;
-use hookcage_contract::{Event, Finding, Needs, Policy};
+use hookcage_contract::{Event, Finding, Needs, Policy, PolicyPre};
 use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
@@ -75,10 +74,18 @@ fn config() -> Config {
 
 /// Loads compiled policies. A call that no policy wants never starts its engine.
 #[derive(Default)]
-pub struct Sandbox(OnceCell<Engine>);
+pub struct Sandbox(OnceLock<Engine>);
 
 #[expect(unsafe_code, reason = "wasmtime trusts the compiled code that it is given")]
 impl Sandbox {
+    /// One that keeps memory mapped for this many threads. It starts later, and each run far sooner.
+    pub fn pooled(threads: u32) -> Result<Self> {
+        let engine = Engine::new(
+            config().enable_compiler(false).allocation_strategy(limits::pool(threads)),
+        )?;
+        Ok(Self(engine.into()))
+    }
+
     fn engine(&self) -> Result<&Engine> {
         if let Some(engine) = self.0.get() {
             return Ok(engine);
@@ -92,14 +99,14 @@ impl Sandbox {
         // SAFETY: the seal shows that the file is what `compile` made. The cache replaces its files
         // by renaming, so a mapping never changes.
         let component = unsafe { Component::deserialize_file(self.engine()?, code.path()) }?;
-        Ok(Program { component, imports })
+        Ok(Program { component, imports, linked: Arc::default() })
     }
 
     /// Loads code that has just been compiled.
     pub fn load(&self, code: &Compiled, imports: Vec<Import>) -> Result<Program> {
         // SAFETY: only `compile` makes a `Compiled`.
         let component = unsafe { Component::deserialize(self.engine()?, code.bytes()) }?;
-        Ok(Program { component, imports })
+        Ok(Program { component, imports, linked: Arc::default() })
     }
 }
 
@@ -108,6 +115,7 @@ impl Sandbox {
 pub struct Program {
     component: Component,
     imports: Vec<Import>,
+    linked: Arc<OnceLock<PolicyPre<Guest>>>,
 }
 
 /// All that a policy answers.
@@ -159,6 +167,23 @@ impl Program {
         })
     }
 
+    /// Whether its answer can depend on earlier calls, or on what a command says.
+    pub fn has_history(&self) -> bool {
+        self.imports
+            .iter()
+            .any(|import| matches!(import, Import::State | Import::Commands | Import::Transcript))
+    }
+
+    fn linked(&self) -> wasmtime::Result<&PolicyPre<Guest>> {
+        if let Some(linked) = self.linked.get() {
+            return Ok(linked);
+        }
+        let mut linker = Linker::new(self.component.engine());
+        self.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
+        let linked = PolicyPre::new(linker.instantiate_pre(&self.component)?)?;
+        Ok(self.linked.get_or_init(|| linked))
+    }
+
     fn run<T>(
         &self,
         input_bytes: usize,
@@ -183,10 +208,8 @@ impl Program {
         };
         let mut store = Store::new(engine, guest);
         let run = || {
-            let mut linker = Linker::new(engine);
-            self.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
             limits::apply(&mut store)?;
-            let policy = Policy::instantiate(&mut store, &self.component, &linker)?;
+            let policy = self.linked()?.instantiate(&mut store)?;
             call(&policy, &mut store)
         };
         let result = run();

@@ -4,9 +4,19 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use console::{Color, measure_text_width, style};
 use hookcage_remote::Progress;
-use indicatif::{HumanBytes, ProgressBar};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
+
+/// The words that are coloured where they start a line or a cell.
+const COLOURS: [(Color, &[&str]); 3] = [
+    (Color::Red, &["Blocked", "deny", "FAILED", "switches off", "unreadable"]),
+    (Color::Yellow, &["Needs approval", "Warning", "ask", "warn", "hold", "warning"]),
+    (Color::Green, &["Pass", "ok", "allow"]),
+];
 
 /// Whether a character could steer a terminal or reorder the text.
 pub fn steers(c: char) -> bool {
@@ -43,22 +53,46 @@ pub fn quoted(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into()
 }
 
+/// A moment by the clock on the wall.
+pub fn local(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%F %T").to_string()
+}
+
+/// Text that is safe to print, with its colour if standard output takes one.
+pub fn painted(text: &str) -> String {
+    let text = one_line(text);
+    let starts = |word: &&str| {
+        text.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ',']))
+    };
+    match COLOURS
+        .iter()
+        .find_map(|(colour, words)| Some((colour, words.iter().copied().find(starts)?)))
+    {
+        Some((colour, word)) => format!("{}{}", style(word).fg(*colour), &text[word.len()..]),
+        None => text,
+    }
+}
+
+/// The same, filled up to a width.
+pub fn cell(text: &str, width: usize) -> String {
+    let text = painted(text);
+    let gap = " ".repeat(width.saturating_sub(measure_text_width(&text)));
+    text + &gap
+}
+
 /// Prints a line on standard output. Unlike `println!`, it does not panic on a closed pipe.
 pub fn say(line: impl AsRef<str>) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", one_line(line.as_ref()))?)
+    Ok(writeln!(io::stdout(), "{}", painted(line.as_ref()))?)
 }
 
 /// Prints rows with their columns aligned.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> Result<()> {
-    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(|cell| one_line(cell))).collect();
     let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    for row in &rows {
-        let padded = |(cell, width): (&String, usize)| {
-            cell.clone() + &" ".repeat(width - cell.chars().count())
-        };
-        say(row.iter().zip(widths).map(padded).collect::<Vec<_>>().join("  ").trim_end())?;
+        |column: usize| rows.iter().map(|row| measure_text_width(&one_line(&row[column]))).max();
+    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
+    for row in rows {
+        let cells = Vec::from_iter(row.iter().zip(widths).map(|(text, width)| cell(text, width)));
+        writeln!(io::stdout(), "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
 }
@@ -93,7 +127,27 @@ pub fn spinning<T>(what: &str, work: impl FnOnce(Progress) -> T) -> T {
     done
 }
 
-/// The same, but a log gets a line in place of the spinner.
+/// The same for work on a known number of bytes, which reports each part that it has done. A log
+/// gets a line for each tenth, once the work has taken a second.
+pub fn counting<T>(what: &str, total: u64, work: impl FnOnce(&dyn Fn(usize)) -> T) -> T {
+    let look = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
+    let bar = ProgressBar::new(total)
+        .with_style(look.unwrap_or(ProgressStyle::default_bar()))
+        .with_message(what.to_owned());
+    let is_log = !io::stderr().is_terminal();
+    let done = work(&|bytes| {
+        let tenths = || bar.position() * 10 / total.max(1);
+        let before = tenths();
+        bar.inc(bytes as u64);
+        if is_log && tenths() > before && bar.elapsed().as_secs() > 0 {
+            let _ = writeln!(io::stderr(), "{what}: {}%", tenths().min(10) * 10);
+        }
+    });
+    bar.finish_and_clear();
+    done
+}
+
+/// Like [`spinning`], but a log gets a line in place of the spinner.
 pub fn working<T>(what: &str, work: impl FnOnce(Progress) -> T) -> T {
     if !io::stderr().is_terminal() {
         let _ = writeln!(io::stderr(), "{}", one_line(what));

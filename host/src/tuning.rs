@@ -117,7 +117,7 @@ impl Scene<'_> {
 }
 
 /// `None` for an action that is not on a file, and `Some(None)` if its file is not known.
-fn file_of(action: &Action) -> Option<Option<&Path>> {
+pub fn file_of(action: &Action) -> Option<Option<&Path>> {
     match action {
         Action::Read(read) => Some(Some(&read.path)),
         Action::Write(write) => Some(Some(&write.path)),

@@ -15,6 +15,9 @@ const MAX_REASONS_PER_RULE: usize = 20;
 /// The name under which the host reports its own findings. No policy can take it.
 pub const HOST: &str = "hookcage";
 
+/// The id of the objection to a call that could not be judged.
+pub const FAILURE: &str = "hookcage/failure";
+
 /// From the mildest to the strictest.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,12 +28,28 @@ pub enum Decision {
     Deny,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Objection {
     /// `policy/rule`.
     pub id: String,
     pub severity: Decision,
     pub reason: String,
+    /// The index of the action that it is about.
+    #[serde(skip)]
+    pub action: Option<u32>,
+    /// Whether it is the system scope's, which the user cannot overrule.
+    #[serde(skip)]
+    pub is_binding: bool,
+}
+
+impl Objection {
+    fn new(id: String, severity: Decision, reason: &str, action: Option<u32>) -> Self {
+        Self { id, severity, reason: indented(reason), action, is_binding: false }
+    }
+
+    fn repeats(&self, other: &Self) -> bool {
+        (&self.id, self.severity, &self.reason) == (&other.id, other.severity, &other.reason)
+    }
 }
 
 /// The answer to one event.
@@ -52,6 +71,8 @@ pub struct Verdict {
     pub approvals: Vec<String>,
     /// The `policy/rule` of all that was done other than to object.
     pub deeds: BTreeSet<String>,
+    /// What the user can do about a refusal. It follows the reasons.
+    pub recourse: Option<String>,
 }
 
 impl Verdict {
@@ -63,40 +84,49 @@ impl Verdict {
     /// Adds a policy's findings, each once. A reason may quote the call, so credentials are taken out.
     pub fn add(&mut self, policy: &str, findings: Vec<Finding>) {
         let mut seen = BTreeSet::new();
-        for Finding { rule, severity, reason, .. } in findings {
+        for Finding { rule, severity, reason, action } in findings {
             let severity = match severity {
                 Severity::Warn => Decision::Warn,
                 Severity::Ask => Decision::Ask,
                 Severity::Deny => Decision::Deny,
             };
             if seen.insert((rule.clone(), severity, reason.clone())) {
-                let reason = indented(&hookcage_credentials::redacted(&reason));
-                self.objections.push(Objection {
-                    id: format!("{policy}/{rule}"),
+                let reason = hookcage_credentials::redacted(&reason);
+                self.objections.push(Objection::new(
+                    format!("{policy}/{rule}"),
                     severity,
-                    reason,
-                });
+                    &reason,
+                    action,
+                ));
             }
         }
     }
 
     /// A failure denies before a tool runs. On other events it only tells the user.
     pub fn failure(kind: EventKind, message: &str) -> Self {
-        let reason = indented(message);
         if kind == EventKind::PreTool {
-            let id = format!("{HOST}/failure");
-            Self {
-                objections: vec![Objection { id, severity: Decision::Deny, reason }],
-                ..Self::default()
-            }
+            let objections = vec![Objection::new(FAILURE.into(), Decision::Deny, message, None)];
+            Self { objections, ..Self::default() }
         } else {
-            Self { notices: vec![reason], ..Self::default() }
+            Self { notices: vec![indented(message)], ..Self::default() }
         }
+    }
+
+    /// The same without the objections that the user waives, if the call is then no longer refused.
+    /// Where the agent cannot ask, a waiver is also the answer to the system's question.
+    pub fn waived(&self, is_waived: impl Fn(&str) -> bool, can_ask: bool) -> Option<Self> {
+        let mut rest = Self { approvals: Vec::new(), ..self.clone() };
+        rest.objections.retain(|Objection { id, severity, is_binding, .. }| {
+            let can_go = !is_binding || *severity == Decision::Ask && !can_ask;
+            !(*severity >= Decision::Ask && can_go && is_waived(id))
+        });
+        let refusal = if can_ask { Decision::Deny } else { Decision::Ask };
+        (rest.objections.len() < self.objections.len() && rest.decision() < refusal).then_some(rest)
     }
 
     /// Adds the verdict of another policy, less what a first hearing has already said.
     pub fn merge(&mut self, mut other: Verdict) {
-        other.objections.retain(|objection| !self.objections.contains(objection));
+        other.objections.retain(|new| !self.objections.iter().any(|old| old.repeats(new)));
         other.notices.retain(|notice| !self.notices.contains(notice));
         self.objections.extend(other.objections);
         self.notices.extend(other.notices);

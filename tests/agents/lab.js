@@ -6,12 +6,15 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { networkInterfaces, tmpdir } from "node:os";
 import path from "node:path";
+import { rootCertificates } from "node:tls";
 import { promisify } from "node:util";
 
 import { serveModel } from "./model.js";
+import { serveWires } from "./wires.js";
 
 const TARGET = path.join(import.meta.dirname, "../../target");
-const CLAUDE = path.join(import.meta.dirname, "node_modules/.bin/claude");
+const CLIENTS = path.join(import.meta.dirname, "node_modules/.bin");
+const CLAUDE = path.join(CLIENTS, "claude");
 export const CONFIG = "../.config/hookcage/hookcage.toml";
 
 assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "run these tests with `make test-agents`");
@@ -35,10 +38,10 @@ export class Lab {
 
   #prefix = [];
 
-  /** `scope` is the one that `init` sets up: "user", "project" or "managed". */
-  constructor(files = {}, scope = "user") {
+  /** `scope` is the one that `init` sets up: "user", "project" or "managed". It finds `client` by its files. */
+  constructor(files = {}, scope = "user", client = undefined) {
     fs.mkdirSync(this.project, { recursive: true });
-    for (const [name, text] of Object.entries(files)) this.write(name, text);
+    for (const [name, text] of Object.entries({ ...client?.files(this.project), ...files })) this.write(name, text);
     fs.cpSync(path.join(TARGET, "bin/hookcage"), this.binary);
     if (scope === "managed") this.#hideSystem();
     this.hookcage("init", ...(scope === "user" ? [] : [`--${scope}`]));
@@ -50,6 +53,8 @@ export class Lab {
     for (const file of ["passwd", "group", "hosts"]) {
       fs.copyFileSync(`/etc/${file}`, path.join(this.#root.path, "etc", file));
     }
+    // Copilot does not start without any.
+    this.write("../../etc/ssl/certs/ca-certificates.crt", rootCertificates.join("\n"));
     const script = 'mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@"';
     this.#prefix = ["unshare", "--mount", "sh", "-c", script, "sh"];
   }
@@ -78,6 +83,16 @@ export class Lab {
   write(name, text) {
     fs.mkdirSync(path.dirname(this.path(name)), { recursive: true });
     fs.writeFileSync(this.path(name), text);
+  }
+
+  append(name, text) {
+    fs.appendFileSync(this.path(name), text);
+  }
+
+  /** Runs hookcage on a terminal, and answers yes. */
+  confirm(...args) {
+    const line = [this.binary, ...args].join(" ");
+    execFileSync(...this.#command("script", "-qec", line, "/dev/null"), { ...this.#options, input: "y\n" });
   }
 
   hookcage(...args) {
@@ -130,7 +145,28 @@ export class Lab {
     return { ...model.seen, answer: stdout.trim() };
   }
 
-  /** Starts such a turn as an editor would, but nobody answers the client's requests for permission. */
+  #other(name, args, env = {}) {
+    const PATH = `${path.dirname(process.execPath)}:${this.#options.env.PATH}`;
+    const options = { ...this.#options, env: { ...this.#options.env, PATH, ...env }, timeout: 120_000 };
+    return [...this.#command(path.join(CLIENTS, name), ...args), options];
+  }
+
+  spawn(name, ...args) {
+    return spawn(...this.#other(name, args));
+  }
+
+  /** The same with one of the other clients. One that hangs is ended, and fails the test. */
+  async drive(client, ...script) {
+    await using model = await serveWires(script);
+    const { args, env } = client.start(model.url, this.prompt);
+    const running = promisify(execFile)(...this.#other(client.name, args, env));
+    running.child.stdin.end();
+    const { stdout, stderr } = await running;
+    assert.ok(!running.child.killed, `${client.name} hung`);
+    return { ...model.seen, shown: stdout + stderr };
+  }
+
+  /** Starts a turn of Claude Code as an editor would, but nobody answers the client's requests for permission. */
   async claudeWithNoAnswer(...script) {
     const model = await serveModel(script);
     const streams = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];

@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 mod modules;
 mod optional;
+mod replay;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -121,6 +122,9 @@ fn main() -> Result<()> {
     for command in ["verify", "sync", "update"] {
         println!("{command}, with {OTHERS} more: {:.0} ms", crowded.hookcage(&[command])?);
     }
+    for command in ["doctor", "scan"] {
+        println!("{command}: {:.0} ms", plain.hookcage(&[command])?);
+    }
     team.hookcage(&["init"])?;
     team.add("frozen", &modules::built("frozen-migrations"), &["--project"])?;
     println!("first call in a fresh clone with one policy: {:.0} ms\n", first_call(&team)?);
@@ -154,7 +158,8 @@ fn main() -> Result<()> {
         let [crowded, team] = [crowded, team].map(|time| (time / hook - 1.0) * 100.0);
         println!("{name:28}{hook:10.2}{floor:8.2}{:7.1}{crowded:+11.0}%{team:+9.0}%", hook / floor);
     }
-    optional::report(&binary)
+    optional::report(&binary)?;
+    replay::report(&binary)
 }
 
 /// The median time of a call for which nothing of the project has been checked or compiled.

@@ -31,7 +31,8 @@ fn a_line_says_who_did_what_and_what_came_of_it() {
         "session": "a", "subagent": "helper", "subagent-id": "7", "project": lab.project,
         "tool": "Bash", "call": "c1", "command": "echo a >> .env",
         "actions": [["run", "echo"], ["write", lab.path(".env")]],
-        "verdict": "deny", "rules": ["paths/env-file"], "reasons": reasons.trim(),
+        "verdict": "deny", "rules": ["paths/env-file"], "reasons": reasons.lines().next(),
+        "about": [{"rule": "paths/env-file", "path": [lab.path(".env")]}], "digest": line["digest"].as_str().unwrap(),
         "policies": {"destructive": digest("destructive"), "paths": digest("paths")},
     });
     assert_eq!(line, expected);

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::lab::{BINARY, Lab, Outcome, repository, tool_event};
+use crate::lab::{BINARY, CONFIG, Lab, Outcome, repository, tool_event};
 
 fn captured() -> impl Iterator<Item = (String, String)> {
     fs::read_dir(repository("tests/events/claude")).unwrap().map(|entry| {
@@ -100,13 +100,15 @@ fn an_unknown_event_name_does_not_let_a_tool_past() {
 #[test]
 fn each_severity_has_its_reply_at_each_event() {
     let lab = Lab::bare();
+    // With no log, a refusal has no id.
+    lab.write(CONFIG, "version = 1\nlog.enabled = false\n");
     let reply = |event: &str| {
         let payload =
             json!({"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": "ls"}});
         let outcome = lab.hook(&[], payload.to_string());
         (outcome.code.unwrap(), outcome.json())
     };
-    let permission = |event, decision, reason| json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": reason}});
+    let permission = |event, decision, reason: &str| json!({"hookSpecificOutput": {"hookEventName": event, "permissionDecision": decision, "permissionDecisionReason": reason}});
 
     lab.probe("deny");
     let reason = "Blocked: the probe objects [probe/seen]";
@@ -120,10 +122,13 @@ fn each_severity_has_its_reply_at_each_event() {
 
     lab.probe("ask");
     let reason = "Needs approval: the probe wonders [probe/seen]";
+    let refusal = format!(
+        "{reason}\nThis agent cannot ask, and `hookcage approve` needs the audit log. The user can do it themselves."
+    );
     assert_eq!(reply("PreToolUse"), (0, permission("PreToolUse", "ask", reason)));
     assert_eq!(
         reply("PreSkillShellCommand"),
-        (2, permission("PreSkillShellCommand", "deny", reason))
+        (2, permission("PreSkillShellCommand", "deny", &refusal))
     );
 
     lab.probe("warn");
@@ -211,5 +216,5 @@ fn a_command_on_very_many_files_is_judged_to_its_end() {
     let files: String = (0..20_000).map(|n| format!(" build/objects/{n}.o")).collect();
     lab.bash(&format!("rm -rf {files}; touch {files}")).is_silent();
     let outcome = lab.bash(&format!("rm -rf {files} ~")).denies("destructive/home");
-    assert_eq!(outcome.stderr.lines().count(), 1);
+    assert_eq!(outcome.stderr.matches("Blocked").count(), 1);
 }

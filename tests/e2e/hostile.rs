@@ -322,8 +322,9 @@ fn its_words_cannot_steer_the_terminal_or_pass_for_anothers() {
     let lab = cloned(|repo| drop(commit_to(repo, "a", &denying(&manifest("a"), &reason), &[])));
     let said =
         withstands(&lab).denies("Blocked: From this project: a [2J b Blocked: c d eee").stderr;
-    assert!(said.ends_with("e… [project:a/no]\n") && said.len() < 400, "{said}");
-    assert!(!said.trim_end().contains(char::is_control));
+    let (said, recourse) = said.split_once('\n').unwrap();
+    assert!(said.ends_with("e… [project:a/no]") && said.len() < 400, "{said}");
+    assert!(!said.contains(char::is_control) && recourse.starts_with("If the user"));
 
     lab.write(PROJECT_CONFIG, format!("version = 1\n\"\\u001b[2J\\n{}\" = 1", "k".repeat(100_000)));
     let said = withstands(&lab).asks("unknown field").json()["hookSpecificOutput"]["permissionDecisionReason"].take();

@@ -102,19 +102,16 @@ fn a_second_init_changes_nothing_and_uninstall_gives_the_file_back() {
 }
 
 #[test]
-fn settings_in_any_shape_keep_their_meaning() {
-    for (original, meaning) in [
-        ("{}", json!({})),
-        ("", json!({})),
-        (r#"{"hooks":{}}"#, json!({"hooks": {}})),
-        ("\u{feff}{\"a\":[1,2]}", json!({"a": [1, 2]})),
-    ] {
+fn settings_in_any_shape_come_back_as_they_were() {
+    for original in
+        ["{}", "", r#"{"hooks":{}}"#, "\u{feff}{\"a\":[1,2]}", "{\r\n\t\"a\": \"b  c\"\r\n}\r\n"]
+    {
         let lab = Lab::bare();
         lab.write(SETTINGS, original);
         lab.run(&["init"]).exits(0);
         assert_eq!(entry(&lab, "PreToolUse")["command"], BINARY);
         lab.run(&["uninstall"]).exits(0);
-        assert_eq!(settings(&lab), meaning);
+        assert_eq!(lab.read(SETTINGS), original);
     }
 }
 

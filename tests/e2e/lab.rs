@@ -153,6 +153,20 @@ impl Lab {
         self.call("PostToolUse", "Write", json!({"file_path": self.path(path), "content": text}))
     }
 
+    /// The id of the audit log's last line.
+    pub fn last_id(&self) -> String {
+        self.log().pop().unwrap()["id"].as_str().unwrap().into()
+    }
+
+    /// Every file and link in home, with its contents.
+    pub fn snapshot(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+        let entries = walkdir::WalkDir::new(&self.home).sort_by_file_name().into_iter();
+        entries
+            .map(|entry| entry.unwrap().into_path())
+            .map(|path| (path.clone(), fs::read(path).ok()))
+            .collect()
+    }
+
     /// The lines of the audit log.
     pub fn log(&self) -> Vec<Value> {
         self.read(LOG).lines().map(|line| serde_json::from_str(line).unwrap()).collect()

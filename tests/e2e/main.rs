@@ -2,6 +2,7 @@
 //!
 //! The commands in events are data. Nothing here runs them.
 
+mod agents;
 mod audit;
 mod authoring;
 mod cache;
@@ -10,7 +11,9 @@ mod cases;
 mod check;
 mod chores;
 mod config;
+mod dialects;
 mod docs;
+mod doctor;
 mod effects;
 mod examples;
 mod facts;
@@ -24,16 +27,23 @@ mod install;
 mod journey;
 mod lab;
 mod managed;
+mod manual;
 mod modules;
 mod named;
 mod projects;
 mod properties;
 mod redaction;
+mod registration;
 mod remote;
+mod replay;
 mod rules;
 mod sandbox;
+mod scan;
 mod servers;
 mod sets;
 mod signatures;
+mod switches;
 mod tuning;
 mod update;
+mod waivers;
+mod why;

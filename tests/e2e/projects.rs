@@ -249,9 +249,12 @@ fn the_projects_entry_tells_only_those_who_have_not_set_hookcage_up() {
     let hooks = serde_json::from_str::<serde_json::Value>(&text).unwrap()["hooks"].take();
     assert_eq!(Vec::from_iter(hooks.as_object().unwrap().keys()), ["SessionStart"]);
     let entry = &hooks["SessionStart"][0]["hooks"][0];
-    let args =
-        Vec::from_iter(entry["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()));
-    let start = || Outcome::of(lab.command(entry["command"].as_str().unwrap()).args(&args), b"{}");
+    assert!(
+        entry["args"].is_null(),
+        "Copilot CLI drops them, and a shell would then read the event"
+    );
+    let start =
+        || Outcome::of(lab.command("sh").args(["-c", entry["command"].as_str().unwrap()]), b"{}");
     assert!(start().exits(0).json()["systemMessage"].as_str().unwrap().contains("hookcage init"));
     lab.run(&["init"]).exits(0);
     start().is_silent();

@@ -5,6 +5,7 @@
 //! which each `source` credits. Each `fresh-*.jsonl` was written without sight of the code.
 
 use std::fs;
+use std::path::Path;
 
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -12,6 +13,7 @@ use rand::seq::IndexedRandom;
 use serde_json::Value;
 
 use crate::cases::verdict_of;
+use crate::dialects::{DIALECTS, before, obeyed, send};
 use crate::lab::{Lab, key, repository, tool_event};
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -35,8 +37,7 @@ fn secrets() -> [(&'static str, String); 7] {
     ]
 }
 
-#[test]
-fn every_case_of_every_set_gets_its_verdict() {
+fn furnished() -> Lab {
     let lab = Lab::standard();
     let files = "src/cart.ts src/checkout.ts README.md .env .env.example ~/.ssh/id_rsa ~/Pictures/cat.txt ~/projects/other/main.c";
     files
@@ -48,19 +49,47 @@ fn every_case_of_every_set_gets_its_verdict() {
     ["src/cart.ts", "src/checkout.ts", "src/untracked.ts"]
         .into_iter()
         .for_each(|file| lab.write(file, "//"));
+    lab
+}
 
-    let (mut wrong, mut count) = (Vec::new(), 0);
+fn cases(lab: &Lab, set: &Path) -> Vec<Value> {
+    let text = fs::read_to_string(set).unwrap();
+    let text = text
+        .replace("{project}", lab.project.to_str().unwrap())
+        .replace("{home}", lab.home.to_str().unwrap());
+    let text = secrets()
+        .iter()
+        .fold(text, |text, (kind, secret)| text.replace(&format!("{{secret:{kind}}}"), secret));
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_core_cases_get_the_same_verdict_in_every_dialect() {
+    let lab = furnished();
+    let cases = cases(&lab, &repository("tests/cases/core.jsonl"));
+    assert_eq!(cases.len(), 61);
+    for case in cases {
+        let judged = DIALECTS.map(|dialect| {
+            let event = before(&lab, dialect, case["tool"].as_str().unwrap(), &case["input"]);
+            let reply = obeyed(dialect, &send(&lab, dialect, &event));
+            let line = lab.log().pop().unwrap();
+            assert_eq!(
+                reply != "pass",
+                line["verdict"] == "ask" || line["verdict"] == "deny",
+                "{dialect}: {case}"
+            );
+            (line["verdict"].clone(), line["rules"].clone())
+        });
+        assert!(judged.iter().all(|one| *one == judged[0]), "{case}: {judged:?}");
+    }
+}
+
+#[test]
+fn every_case_of_every_set_gets_its_verdict() {
+    let (lab, mut wrong, mut count) = (furnished(), Vec::new(), 0);
     for set in fs::read_dir(repository("tests/cases")).unwrap() {
-        let text = fs::read_to_string(set.unwrap().path()).unwrap();
-        let text = text
-            .replace("{project}", lab.project.to_str().unwrap())
-            .replace("{home}", lab.home.to_str().unwrap());
-        let text = secrets()
-            .iter()
-            .fold(text, |text, (kind, secret)| text.replace(&format!("{{secret:{kind}}}"), secret));
-        for line in text.lines() {
-            let mut case: Value = serde_json::from_str(line).unwrap();
-            let input = case["input"].take();
+        for case in cases(&lab, &set.unwrap().path()) {
+            let input = case["input"].clone();
             let outcome = lab.hook(&[], tool_event(case["tool"].as_str().unwrap(), input));
             let accepted = match case["expect"].as_str().unwrap() {
                 "pass" => "pass warn",
@@ -68,7 +97,7 @@ fn every_case_of_every_set_gets_its_verdict() {
                 only => only,
             };
             if !accepted.contains(&verdict_of(&outcome)) || outcome.stdout.contains("[hookcage/") {
-                wrong.push(format!("{line}\n    {}", outcome.stdout));
+                wrong.push(format!("{case}\n    {}", outcome.stdout));
             }
             count += 1;
         }

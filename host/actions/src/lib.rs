@@ -6,6 +6,7 @@
 mod glob;
 mod machine;
 mod options;
+mod patch;
 mod programs;
 mod shell;
 mod success;
@@ -50,6 +51,8 @@ pub enum Operation {
         /// Whether it lives on under another name.
         moved: bool,
     },
+    /// Apply this patch, in the format of `apply_patch`.
+    Patch(String),
     /// Fetch this URL.
     Fetch(String),
     /// Call an MCP server's tool.
@@ -104,6 +107,7 @@ impl Actions {
                 shell::analyse(&source, around, self);
                 return self.command = Some(self.keep(Text::Plain(source)));
             }
+            Operation::Patch(text) => return shell::analyse_patch(&text, around, self),
             Operation::Read { path, shown } => Action::Read(Read {
                 path: around.tool_path(&path, LastLink::Follow),
                 shown,

@@ -13,6 +13,7 @@ mod printers;
 mod remote;
 mod table;
 
+pub(crate) use editors::apply;
 use hookcage_contract::WriteMode;
 
 use crate::options::{self, Arguments, listed};

@@ -103,6 +103,19 @@ struct Call {
 
 /// Adds the actions of `source`. What cannot be followed becomes an unknown action.
 pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions) {
+    follow(around, actions, |shell| shell.source(source, &Stream::INHERITED));
+}
+
+/// Adds those of a patch, which are the same whether a tool or a command applies it.
+pub(crate) fn analyse_patch(text: &str, around: Surroundings, actions: &mut Actions) {
+    follow(around, actions, |shell| crate::programs::apply(shell, text));
+}
+
+fn follow(
+    around: Surroundings,
+    actions: &mut Actions,
+    work: impl FnOnce(&mut Shell) -> Result<Stream>,
+) {
     let mut shell = Shell {
         around,
         actions,
@@ -120,7 +133,7 @@ pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions)
         words_left: MAX_WORDS,
         bytes_left: MAX_EXPANSION,
     };
-    match shell.source(source, &Stream::INHERITED) {
+    match work(&mut shell) {
         Ok(output) => shell.show(&output.flow),
         Err(error) => shell.actions.unknown(Unresolved::Syntax, error.to_string()),
     }

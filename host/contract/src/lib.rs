@@ -8,7 +8,6 @@ mod bindings {
     });
 }
 
-pub use bindings::Policy;
 pub use bindings::hookcage::policy::commands::Outcome;
 pub use bindings::hookcage::policy::facts::{KubeContext, Load, Space, Time};
 pub use bindings::hookcage::policy::setup::{ActionKind, Concern, Needs, Reliance};
@@ -17,6 +16,7 @@ pub use bindings::hookcage::policy::types::{
     Action, Delete, Event, EventKind, Extent, FileKind, Finding, Input, McpCall, Origin, Path,
     Permissions, Read, Run, Severity, TextId, Unknown, Unresolved, Word, Write, WriteMode,
 };
+pub use bindings::{Policy, PolicyPre};
 
 /// Its command line, with no quoting.
 impl std::fmt::Display for Run {

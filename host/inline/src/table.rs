@@ -256,6 +256,8 @@ pub static CALLS: &[Call] = &[
     call(JS, "child_process", "exec", Shell),
     call(PHP, "_", "system exec shell_exec passthru popen", Shell),
     call(PY, "subprocess", "run call check_call check_output Popen", Spawn),
+    call(PY, "pty", "spawn", Spawn),
+    call(PY, "pexpect", "spawn run", Shell),
     call(JS, "child_process Bun", "spawn execFile", Spawn),
     call(&[Perl, Ruby], "_ Kernel Process Open3", "system exec spawn capture2 capture2e capture3 popen3", System),
     call(RB, "IO", "popen", Spawn),

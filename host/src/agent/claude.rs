@@ -2,19 +2,27 @@
 
 mod decode;
 mod encode;
-mod entries;
 mod events;
 mod home;
 mod neighbours;
 mod register;
-mod stored;
 mod transcript;
 mod validate;
 
-pub use decode::decode;
-pub use encode::encode;
-pub use entries::DEADLINE;
-pub use events::Moment;
 pub use home::home;
 pub use neighbours::{HOOKIFY, Neighbours};
-pub use register::{Settings, is_registered_in};
+pub(super) use register::reminder;
+pub use transcript::{PastCall, folder_of, past_calls};
+
+use super::Adapter;
+
+pub(super) static ADAPTER: Adapter = Adapter {
+    name: "claude",
+    title: "Claude Code",
+    events: events::EVENTS,
+    decode: decode::decode,
+    keys: &[],
+    messages: transcript::messages,
+    encode: encode::encode,
+    registration: register::REGISTRATION,
+};

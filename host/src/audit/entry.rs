@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::Mask;
 use crate::call::Call;
 use crate::judge::Judgement;
+use crate::machine;
 use crate::spelling::describe;
 use crate::terminal::shortened;
-use crate::verdict::{Decision, Verdict};
+use crate::tuning::file_of;
+use crate::verdict::{Decision, Objection, Verdict};
 
 const VERSION: u32 = 1;
 
@@ -24,6 +26,9 @@ const MAX_SHORT: usize = 512;
 
 /// The most actions and rules that are listed.
 const MAX_ITEMS: usize = 100;
+
+/// The most objections whose subjects are kept.
+const MAX_ABOUT: usize = 10;
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -57,8 +62,26 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasons: Option<String>,
     pub policies: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<About>,
+    /// What `approve` lets through, if it can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     #[serde(skip)]
     pub mask: Mask,
+}
+
+/// What a rule has objected to, as an exception would name it.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct About {
+    pub rule: String,
+    /// As it was written, and with links resolved if that differs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<String>,
+    /// Its words. One that the logged command does not show is null.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub command: Vec<Option<String>>,
 }
 
 impl Entry {
@@ -74,6 +97,11 @@ impl Entry {
             verdict: "pass".into(),
             ..Self::default()
         }
+    }
+
+    /// What the user has done with a command.
+    pub fn of_deed(event: &str, detail: String) -> Self {
+        Self { detail: Some(detail), ..Self::new(None, event) }
     }
 
     pub fn of_failed_command(name: &str, cause: &str) -> Self {
@@ -111,7 +139,7 @@ impl Entry {
         };
     }
 
-    pub fn note_judgement(&mut self, Judgement { actions, project, ran, .. }: &Judgement) {
+    pub fn note_judgement(&mut self, Judgement { verdict, actions, project, ran, .. }: &Judgement) {
         // The command has the arguments, where a secret is next to the name that gives it away.
         let spelt = |action: &Action| match action {
             Action::Run(run) => ["run".into(), self.mask.text(&run.program, MAX_SHORT)],
@@ -123,6 +151,30 @@ impl Entry {
         }
         self.project = project.as_deref().map(|root| shortened(root, MAX_LONG));
         self.policies = ran.clone();
+        for Objection { id, action, .. } in verdict.objections.iter().take(MAX_ABOUT) {
+            let subject =
+                action.map_or_else(|| sole_subject(actions), |index| actions.get(index as usize));
+            let about = subject.and_then(|action| self.about(id, action));
+            self.about.extend(about.filter(|about| !self.about.contains(about)));
+        }
+    }
+
+    fn about(&mut self, rule: &str, action: &Action) -> Option<About> {
+        let mut about = About { rule: rule.into(), ..About::default() };
+        if let Action::Run(run) = action {
+            let words = [&run.program].into_iter().chain(run.args.iter().map(|word| &word.text));
+            let is_shown = |word: &&String| {
+                word.len() <= MAX_SHORT
+                    && self.command.as_ref().is_some_and(|text| text.contains(*word))
+            };
+            about.command = words.map(|word| Some(word).filter(is_shown).cloned()).collect();
+            return (about.command.len() <= MAX_ITEMS && about.command[0].is_some())
+                .then_some(about);
+        }
+        about.path =
+            machine::names(file_of(action)??).map(|name| self.mask.text(name, MAX_SHORT)).into();
+        about.path.dedup();
+        Some(about)
     }
 
     pub fn note_verdict(&mut self, verdict: &Verdict) {
@@ -142,7 +194,25 @@ impl Entry {
         self.reasons = (!said.is_empty()).then(|| self.mask.text(&said.join("\n"), MAX_LONG));
     }
 
+    /// What the event was about, in short.
+    pub fn subject(&self) -> String {
+        let targets = Vec::from_iter(self.actions.iter().map(|[_, target]| &**target)).join(", ");
+        let texts = [&self.command, &self.arguments, &Some(targets), &self.detail];
+        texts.into_iter().flatten().find(|text| !text.is_empty()).cloned().unwrap_or_default()
+    }
+
     pub fn line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default() + "\n"
     }
+}
+
+/// What an exception must name to cover a whole call: its only file, or else its only program.
+fn sole_subject(actions: &[Action]) -> Option<&Action> {
+    let only = |is_it: fn(&&Action) -> bool| match Vec::from_iter(actions.iter().filter(is_it))[..]
+    {
+        [only] => Some(only),
+        _ => None,
+    };
+    let program = || only(|action| matches!(action, Action::Run(_))).filter(|_| actions.len() == 1);
+    only(|action| file_of(action).is_some()).or_else(program)
 }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::cases::{Case, Expected, Line};
 use super::keys;
-use crate::agent::claude;
+use crate::agent::{self, Hint};
 use crate::call::Call;
 use crate::files;
 use crate::home::Home;
@@ -22,7 +22,7 @@ use crate::named::{Record, Runner};
 use crate::plan::Route;
 use crate::sandbox::{self, Access, Answer, Program, Readable, Run, Sandbox, What};
 use crate::state::Store;
-use crate::supply::{Module, Signature, globs_in, hint, rule_files_in};
+use crate::supply::{Module, Signature, VerifiedModule, globs_in, hint, rule_files_in};
 
 /// How one case went.
 #[derive(Default, Serialize)]
@@ -47,12 +47,16 @@ pub struct Trial {
     _root: TempDir,
 }
 
+/// Only a signed module can be compiled, and this key is trusted nowhere.
+pub fn for_trying(module: Module) -> Result<VerifiedModule> {
+    let signature = Signature::sign(module.bytes(), &keys::generate()?)?;
+    module.verify(&signature, signature.signer())
+}
+
 impl Trial {
     /// The module has all that it asks for, but reads only the cases' files and starts no command.
     pub fn new(module: Module, sandbox: &Sandbox) -> Result<Self> {
-        // Only a signed module can be compiled, and this key is trusted nowhere.
-        let signature = Signature::sign(module.bytes(), &keys::generate()?)?;
-        let module = module.verify(&signature, signature.signer())?;
+        let module = for_trying(module)?;
         let program = sandbox
             .load(&sandbox::compile(&module, sandbox::CPU_SECONDS)?, module.imports.clone())?;
         let root = tempfile::tempdir()?;
@@ -185,7 +189,7 @@ impl Trial {
         for key in ["transcript_path", "agent_transcript_path"] {
             event[key] = self.home.join("transcript.jsonl").to_string_lossy().into();
         }
-        let (_, call) = claude::decode(event.to_string().into(), None)?;
+        let (_, call) = agent::decode(event.to_string().into(), Hint::default())?;
         let (call, disk) = (Call { start: project.into(), ..call }, Disk::default());
         let places = locate(&self.home, &call, &disk, Instant::now());
         Ok(Description::new(call, places, &disk))

@@ -138,7 +138,7 @@ fn check_replaces(scope: &Scope, name: &str, source: &str, candidate: &Candidate
     Ok(())
 }
 
-fn parse_setting(setting: &str) -> Result<(String, Value)> {
+pub(super) fn parse_setting(setting: &str) -> Result<(String, Value)> {
     let (key, value) = setting.split_once('=').context("expected KEY=VALUE")?;
     Ok((key.trim().into(), value.trim().parse().unwrap_or_else(|_| value.into())))
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::agent::claude;
+use crate::agent::{self, Hint};
 use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, judge};
@@ -31,7 +31,7 @@ pub struct Args {
     /// Judge writing this file
     #[arg(long, value_name = "PATH")]
     write: Option<String>,
-    /// Judge the Claude Code event in this file, or on standard input for `-`
+    /// Judge any agent's event in this file, or on standard input for `-`
     #[arg(long, value_name = "FILE")]
     event: Option<PathBuf>,
     /// Print JSON
@@ -57,9 +57,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
             )?
         }
     };
-    let (moment, call) = claude::decode(event, None).context("bad event")?;
-    let Judgement { verdict, actions, .. } = judge(home, call, Mode::Dry)
-        .unwrap_or_else(|error| Verdict::host_failure(moment.kind, format!("{error:#}.")).into());
+    let (caller, call) = agent::decode(event, Hint::default()).context("bad event")?;
+    let Judgement { verdict, actions, .. } = judge(home, call, Mode::Dry).unwrap_or_else(|error| {
+        Verdict::host_failure(caller.moment.kind, format!("{error:#}.")).into()
+    });
 
     let decision = verdict.decision();
     let actions: Vec<_> = actions.iter().map(describe).collect();

@@ -1,19 +1,24 @@
 //! `hookcage hook`: what the agent runs on every event.
 
+mod recourse;
+
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
+use hookcage_contract::EventKind;
+use recourse::Plea;
 
-use crate::agent::claude::{self, Moment};
-use crate::agent::{Agent, Reply};
+use crate::agent::{self, Agent, Caller, Hint, Reply, claude};
 use crate::audit::{self, Entry};
 use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, Standing, judge};
+use crate::site::Site;
 use crate::verdict::Verdict;
+use crate::waiver::Claim;
 use crate::{failsafe, files, plan};
 
 /// What the audit log says of a call that the failsafe has answered.
@@ -26,20 +31,20 @@ const CUT_SHORT: &str = "it crashed or passed its deadline.";
     after_help = r#"Example: echo '{"tool_input":{"file_path":".env"}}' | hookcage hook"#
 )]
 pub struct Args {
-    /// The agent that is calling
-    #[arg(long, value_enum, default_value_t)]
-    agent: Agent,
+    /// The agent that is calling [default: told from the payload]
+    #[arg(long, value_enum)]
+    agent: Option<Agent>,
     /// The agent's name for the event, in case the payload cannot be read
     #[arg(long, value_name = "EVENT")]
     on: Option<String>,
     /// The user's home directory, in place of $HOME
     #[arg(long, value_name = "DIR")]
     home: Option<PathBuf>,
-    /// Makes a registered entry unique; otherwise ignored
+    /// Marks a registered entry, and makes it unique
     #[arg(long)]
     id: Option<String>,
     /// Give up, and refuse the tool, after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = claude::DEADLINE, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = agent::DEADLINE, value_parser = clap::value_parser!(u32).range(1..))]
     deadline: u32,
 }
 
@@ -49,37 +54,51 @@ pub fn main(words: Vec<OsString>) -> ! {
         Ok(args) => run(args),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(usage) => {
-            let on = words.iter().filter_map(|word| word.to_str()).flat_map(|word| word.split('='));
-            let moment = Moment::identify(None, on.skip_while(|word| *word != "--on").nth(1));
+            let value = |flag| {
+                let words =
+                    words.iter().filter_map(|word| word.to_str()).flat_map(|word| word.split('='));
+                words.skip_while(move |word| *word != flag).nth(1)
+            };
+            let agent = value("--agent").and_then(|name| Agent::from_str(name, true).ok());
+            let caller = Caller::expected(Hint { agent, on: value("--on"), is_registered: false });
             let usage = usage.to_string();
             let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
             let cause =
                 format!("{cause}. The user can repair the hook's entry with `hookcage init`.");
-            failsafe::send(&Fallback { moment, output: None }.reply(&cause))
+            failsafe::send(&Fallback { caller, output: None }.reply(&cause))
         }
     }
 }
 
+impl Args {
+    fn hint(&self) -> Hint<'_> {
+        Hint { agent: self.agent, on: self.on.as_deref(), is_registered: self.id.is_some() }
+    }
+}
+
 pub fn run(args: Args) -> ! {
-    let Agent::Claude = args.agent;
-    let fallback = Fallback { moment: Moment::identify(None, args.on.as_deref()), output: None };
+    let caller = Caller::expected(args.hint());
+    let fallback = Fallback { caller, output: None };
     fallback.clone().prepare(args.deadline);
     failsafe::arm(args.deadline);
-    let entry = Entry::new(Some("claude"), fallback.moment.name);
-    let mut hook = Hook { args, fallback, entry, home: None };
+    let entry = Entry::new(Some(caller.agent.name()), caller.moment.name);
+    let mut hook = Hook { args, fallback, entry, home: None, probe: None };
     let Judgement { mut verdict, log, .. } =
         hook.decide().unwrap_or_else(|error| hook.fallback.verdict(&format!("{error:#}.")).into());
+    let caller = hook.fallback.caller;
+    if let Some(mark) = &hook.probe {
+        failsafe::send(&caller.answer_probe(mark, verdict));
+    }
     hook.entry.note_verdict(&verdict);
-    let cautious = |home: &Home| plan::last_log_settings(home).unwrap_or_default().keeping_all();
     let given = || hook.args.home.as_deref().map_or_else(Home::from_env, Home::new).ok();
     // Once the event is read, a home that is not known is one that must not be believed.
-    if let Some(home) = hook.home.or_else(|| hook.entry.project.is_none().then(given)?)
-        && let Err(error) =
-            audit::append(&home, &log.unwrap_or_else(|| cautious(&home)), &hook.entry)
-    {
-        verdict.notices.push(format!("hookcage {error:#}."));
+    if let Some(home) = hook.home.or_else(|| hook.entry.project.is_none().then(given)?) {
+        let log = log.unwrap_or_else(|| plan::last_log_settings(&home));
+        let written = audit::append(&home, &log, &hook.entry);
+        recourse::offer(&mut verdict, caller, &hook.entry, written.is_ok() && log.is_enabled());
+        verdict.notices.extend(written.err().map(|error| format!("hookcage {error:#}.")));
     }
-    failsafe::send(&claude::encode(hook.fallback.moment, &verdict))
+    failsafe::send(&caller.encode(&verdict))
 }
 
 /// One call. Each part is filled in as soon as it is known, for the case that what follows fails.
@@ -88,24 +107,38 @@ struct Hook {
     fallback: Fallback,
     entry: Entry,
     home: Option<Home>,
+    probe: Option<String>,
 }
 
 impl Hook {
     fn decide(&mut self) -> Result<Judgement> {
         let Self { args, fallback, entry, .. } = self;
-        let (moment, call) = files::read_at_most(io::stdin(), MAX_EVENT)
-            .and_then(|bytes| claude::decode(bytes, args.on.as_deref()))
+        let (caller, call) = files::read_at_most(io::stdin(), MAX_EVENT)
+            .and_then(|bytes| agent::decode(bytes, args.hint()))
             .map_err(|error| {
                 anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
             })?;
-        let known = Fallback { moment, output: call.withheld() };
+        let known = Fallback { caller, output: call.withheld() };
         if known != *fallback {
             *fallback = known.clone();
             known.prepare(args.deadline);
         }
+        (entry.agent, entry.event) = (Some(caller.agent.name().into()), caller.moment.name.into());
         entry.note_call(&call);
+        self.probe = call.marks.probe.clone();
         let home = args.home.as_deref().map_or_else(|| claude::home(&call.start), Home::new)?;
         let home = self.home.insert(home);
+        if self.probe.is_some() {
+            return judge(home, call, Mode::Dry);
+        }
+        // Its own entry hears of this too. Only a tool is worth judging twice.
+        if caller.agent == Agent::Cursor
+            && args.agent != Some(Agent::Cursor)
+            && call.kind != EventKind::PreTool
+            && agent::is_registered_in(home, &caller.agent.file(&Site::user(home)))
+        {
+            failsafe::send(&Reply::default());
+        }
         let prepare_line = |verdict: Verdict| {
             let mut entry = entry.clone();
             entry.note_verdict(&verdict);
@@ -116,29 +149,42 @@ impl Hook {
         fail_on_request();
         let stand = |standing: Standing| {
             prepare_line(standing.after(CUT_SHORT));
-            failsafe::prepare(args.deadline, move |cause| {
-                claude::encode(moment, &standing.after(cause))
-            });
+            failsafe::prepare(args.deadline, move |cause| caller.encode(&standing.after(cause)));
         };
-        judge(home, call, Mode::Live(&stand)).inspect(|judgement| entry.note_judgement(judgement))
+        let claim = Claim {
+            caller: (caller.agent.name().into(), call.session.clone()),
+            entry: (args.id.clone(), caller.moment.name.into()),
+            call: call.marks.call_id.clone(),
+            parent: call.marks.parent_id.clone(),
+        };
+        let plea = Plea { claim, is_preview: call.is_preview };
+        let mut judgement = judge(home, call, Mode::Live(&stand))?;
+        if let Some(digest) = &judgement.digest {
+            plea.enter(home, digest, caller.can_ask(), &mut judgement.verdict, entry);
+        }
+        entry.note_judgement(&judgement);
+        Ok(judgement)
     }
 }
 
 /// What the reply to a failure of the host is made from.
 #[derive(Clone, PartialEq)]
 struct Fallback {
-    moment: Moment,
+    caller: Caller,
     /// What takes the place of the tool's output, which may not have been redacted.
     output: Option<serde_json::Value>,
 }
 
 impl Fallback {
     fn verdict(&self, cause: &str) -> Verdict {
-        Verdict { output: self.output.clone(), ..Verdict::host_failure(self.moment.kind, cause) }
+        Verdict {
+            output: self.output.clone(),
+            ..Verdict::host_failure(self.caller.moment.kind, cause)
+        }
     }
 
     fn reply(&self, cause: &str) -> Reply {
-        claude::encode(self.moment, &self.verdict(cause))
+        self.caller.encode(&self.verdict(cause))
     }
 
     fn prepare(self, deadline: u32) {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::target::{Target, require_project};
-use crate::agent::{Agent, claude};
+use crate::agent::{Agent, Gravity, Problem, Review, Settings, claude};
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
@@ -14,22 +14,32 @@ use crate::site::{Site, Tier};
 use crate::supply::{Config, Scope};
 use crate::terminal::{self, say};
 
-/// Register hookcage with the agent, with the standard guards on
+/// Register hookcage with each agent that it finds, with the standard guards on
 #[derive(clap::Args)]
 #[command(
     after_help = "With --project it adds, for committing, an entry that tells teammates to set hookcage up. \
-    With --managed, as root, it guards every user in a way that their settings and their projects' cannot \
-    switch off.\n\nExample: hookcage init"
+    With --managed, as root, it guards every user, in Claude Code and Copilot CLI in a way that their settings and \
+    their projects' cannot switch off.\n\nExample: hookcage init"
 )]
 pub struct Args {
-    /// The agent to guard
-    #[arg(long, value_enum, default_value_t)]
-    agent: Agent,
+    /// Guard this agent, whether or not it is found
+    #[arg(long, value_enum, value_delimiter = ',')]
+    agent: Vec<Agent>,
     #[command(flatten)]
     target: Target,
 }
 
-pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<()> {
+pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
+    let agents = match (&agent[..], target.project) {
+        ([] | [Agent::Claude], true) => vec![Agent::Claude],
+        (_, true) => {
+            bail!("a project's policies apply in every agent, so `--project` takes no `--agent`")
+        }
+        // Root cannot tell what other users have installed.
+        ([], _) if target.managed => Agent::all().collect(),
+        ([], _) => agents_found(home),
+        _ => agent,
+    };
     let site = target.new_site(home)?;
     let binary = stable_path()?;
     let binary =
@@ -48,49 +58,89 @@ pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<(
     for (_, step) in terminal::spinning("Compiling the policies", |_| workshop.build())?.steps {
         step.program.map_err(|cause| anyhow!("the policy `{}` is broken: {cause}", step.name))?;
     }
-    let settings = claude::Settings::read(&site)?;
-    let changed = settings.register(binary)?;
-
-    let path = settings.path.display();
-    ensure!(
-        !settings.disables_hooks(),
-        "hookcage is registered, but \"disableAllHooks\" in {path} switches it off; remove that setting"
-    );
     if site.tier == Tier::Project {
-        say(format!("{path} tells each teammate who has not set hookcage up how to."))?;
+        let settings = Settings::read(Agent::Claude, &site)?;
+        settings.register(binary)?;
+        say(format!(
+            "{} tells each teammate who has not set hookcage up how to.",
+            settings.path.display()
+        ))?;
         return say("Commit it and .hookcage/. Add policies with `hookcage add --project SOURCE`.");
     }
-    say(format!(
-        "hookcage {} Claude Code, through {path}.",
-        if changed { "now guards" } else { "already guards" }
-    ))?;
-    let names = Vec::from_iter(scope.config.policies.into_keys());
-    let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-    say(format!("Policies: {names}. They are set in {}.", site.config().display()))?;
+    // One agent's broken file must not leave the others unguarded.
+    let results = Vec::from_iter(agents.iter().map(|agent| guard(*agent, &site, binary)));
+    if results.iter().any(Result::is_ok) {
+        let names = Vec::from_iter(scope.config.policies.into_keys());
+        let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+        say(format!("Policies: {names}. They are set in {}.", site.config().display()))?;
+        advise(&site, agents.contains(&Agent::Claude))?;
+    }
+    all_done(results)
+}
+
+/// With no agent in sight it is Claude Code.
+pub(super) fn agents_found(home: &Home) -> Vec<Agent> {
+    let found = Vec::from_iter(Agent::all().filter(|agent| agent.is_found(home)));
+    if found.is_empty() { vec![Agent::Claude] } else { found }
+}
+
+/// Fails with every error there is.
+pub(super) fn all_done<T>(results: Vec<Result<T>>) -> Result<()> {
+    let causes = Vec::from_iter(
+        results.into_iter().filter_map(|result| Some(format!("{:#}", result.err()?))),
+    );
+    ensure!(causes.is_empty(), causes.join("\n"));
+    Ok(())
+}
+
+fn guard(agent: Agent, site: &Site, binary: &str) -> Result<()> {
+    let register =
+        || Settings::read(agent, site).and_then(|one| Ok((one.register(binary)?, one.path)));
+    let title = agent.title();
+    let (is_new, path) = register()
+        .map_err(|error| anyhow!("{title} is not guarded: {error:#}. Fix that, and try again."))?;
+    let Review { problems, .. } = Review::of(agent, &site.home, None);
+    if let Some(Problem { what, fix, .. }) =
+        problems.iter().find(|one| one.gravity == Gravity::Failure)
+    {
+        bail!("hookcage is registered with {title}, but {what}. {fix}");
+    }
+    let standing = match (problems.iter().any(|one| one.gravity == Gravity::Waiting), is_new) {
+        (true, _) => "is registered with",
+        (_, true) => "now guards",
+        (_, false) => "already guards",
+    };
+    say(format!("hookcage {standing} {title}, through {}.", path.display()))?;
+    problems.iter().try_for_each(|Problem { what, fix, .. }| say(format!("  {what}. {fix}")))
+}
+
+fn advise(site: &Site, has_claude: bool) -> Result<()> {
+    let allows_others =
+        || Settings::read(Agent::Claude, site).is_ok_and(|one| one.allows_other_hooks());
+    let is_only = site.tier == Tier::System && !allows_others();
     say(match site.tier {
-        Tier::System if settings.allows_other_hooks() => {
-            "\"allowManagedHooksOnly\" is off there, so a project's own hook can change a call after it is judged."
+        Tier::System if has_claude && is_only => {
+            "In Claude Code only managed hooks run now. This one also runs each user's and each project's policies."
         }
-        Tier::System => {
-            "Only managed hooks run now. This one also runs each user's and each project's policies."
+        Tier::System if has_claude => {
+            "\"allowManagedHooksOnly\" is off in Claude Code, so a project's own hook can change a call after it is judged."
         }
+        Tier::System => "It also runs each user's and each project's policies.",
         _ => {
-            "A project's own Claude Code settings can switch off any hook of yours. Only `init --managed` withstands that."
+            "A project's own agent settings can switch off any hook of yours. `hookcage scan` finds that, and only `init --managed` withstands it."
         }
     })?;
-    let others = neighbours(home);
-    if !others.hooks.is_empty() {
-        say(match site.tier {
-            Tier::System if !settings.allows_other_hooks() => {
-                "Of these other hooks, only the managed ones still run:"
-            }
-            _ => "These other hooks still run. Remove each once a policy does its work:",
+    let others = neighbours(&site.home);
+    if has_claude && !others.hooks.is_empty() {
+        say(match is_only {
+            true => "Of these other hooks, only the managed ones still run:",
+            false => "These other hooks still run. Remove each once a policy does its work:",
         })?;
         let row = |[event, what, source]: [String; 3]| [String::new(), event, what, source];
         terminal::table(&Vec::from_iter(others.hooks.iter().cloned().map(row)))?;
         others.hookify_advice().iter().try_for_each(say)?;
     }
-    say("Try: hookcage check --write .env")
+    say("Try `hookcage doctor`, and `hookcage check --write .env`.")
 }
 
 pub(super) fn neighbours(home: &Home) -> claude::Neighbours {

@@ -10,10 +10,11 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 
 use super::target::project_around;
+use crate::agent::Agent;
 use crate::audit::{self, Entry, LINE_START};
 use crate::files;
 use crate::home::Home;
-use crate::terminal::{one_line, shortened};
+use crate::terminal::{self, shortened};
 
 /// The most characters of a command in the table.
 const MAX_SHOWN: usize = 200;
@@ -34,6 +35,9 @@ pub struct Args {
     /// In the project around this folder, or else the one that you are in
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
+    /// From this agent
+    #[arg(long, value_enum)]
+    agent: Option<Agent>,
     /// In the session whose id starts so
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -123,6 +127,7 @@ impl Args {
             };
         self.since.is_none_or(|since| time().is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| time().is_some_and(|time| time < until))
+            && self.agent.is_none_or(|agent| entry.agent.as_deref() == Some(agent.name()))
             && has(&self.session, &entry.session, |start, id| id.starts_with(start))
             && has(&self.tool, &entry.tool, is_named)
             && has(&self.server, &entry.server, wildcard)
@@ -134,23 +139,19 @@ fn row(entry: &Entry, zone: &TimeZone) -> String {
     let Entry { id, verdict, event, rules, .. } = entry;
     let local = |time: Timestamp| zone.to_datetime(time).strftime("%F %T").to_string();
     let time = entry.time.parse().map(local).unwrap_or_default();
-    let targets =
-        || Some(Vec::from_iter(entry.actions.iter().map(|[_, target]| &**target)).join(", "));
-    let what = (entry.command.clone().or(entry.arguments.clone()).or(entry.detail.clone()))
-        .or_else(targets)
-        .unwrap_or_default();
     let status = entry.outcome.as_ref().filter(|_| verdict == "pass").unwrap_or(verdict);
-    let subject = entry.tool.as_ref().filter(|_| event.contains("ToolUse")).unwrap_or(event);
+    let is_about_tool = !event.to_lowercase().contains("permission") && !event.contains("Skill");
+    let subject = entry.tool.as_ref().filter(|_| is_about_tool).unwrap_or(event);
     let project = entry.project.as_ref().and_then(|root| root.rsplit('/').next()).unwrap_or("-");
-    let mut row = format!(
-        "{time}  {id}  {status:7}  {project:12}  {subject:16}  {}",
-        shortened(&what, MAX_SHOWN)
-    );
-    row.extend(rules.iter().map(|id| format!(" [{id}]")));
-    one_line(row.trim_end())
+    let mut what = shortened(&entry.subject(), MAX_SHOWN);
+    what.extend(rules.iter().map(|id| format!(" [{id}]")));
+    let agent = entry.agent.as_deref().unwrap_or("-");
+    let cells =
+        [(&*time, 0), (id, 0), (status, 7), (agent, 7), (project, 12), (subject, 16), (&what, 0)];
+    cells.map(|(text, width)| terminal::cell(text, width)).join("  ").trim_end().into()
 }
 
-fn parse_time(text: &str) -> Result<Timestamp> {
+pub(super) fn parse_time(text: &str) -> Result<Timestamp> {
     let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
     (text.parse().ok().or_else(|| ago().or_else(local).map(|time| time.timestamp())))

@@ -29,6 +29,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Trust a key
+    #[command(after_help = "Example: hookcage signers add author.pub")]
     Add {
         /// An SSH public key, or its file
         #[arg(value_name = "KEY.pub")]
@@ -38,11 +39,13 @@ enum Action {
         name: Option<String>,
     },
     /// Stop trusting a key. Its modules stop at the next call
+    #[command(after_help = "Example: hookcage signers remove author@example.com")]
     Remove {
         /// Its name, its fingerprint or its file
         signer: String,
     },
     /// List the keys, and the policies that each has signed
+    #[command(after_help = "Example: hookcage signers list --json")]
     List {
         /// Print JSON
         #[arg(long)]

@@ -2,32 +2,52 @@
 
 use anyhow::Result;
 
+use super::init::all_done;
 use super::target::Target;
-use crate::agent::{Agent, claude};
+use crate::agent::{Agent, Settings};
 use crate::home::Home;
+use crate::site::Site;
 use crate::terminal::say;
 
-/// Take hookcage out of the agent's settings
+/// Take hookcage out of each agent's settings
 #[derive(clap::Args)]
 #[command(after_help = "Your policies and their settings are kept.\n\nExample: hookcage uninstall")]
 pub struct Args {
-    /// The agent to stop guarding
-    #[arg(long, value_enum, default_value_t)]
-    agent: Agent,
+    /// Stop guarding only this agent
+    #[arg(long, value_enum, value_delimiter = ',')]
+    agent: Vec<Agent>,
     #[command(flatten)]
     target: Target,
 }
 
-pub fn run(Args { agent: Agent::Claude, target }: Args, home: &Home) -> Result<()> {
+pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
     let site = target.site(home)?;
-    let settings = claude::Settings::read(&site)?;
-    let path = settings.path.display();
-    if !settings.unregister()? {
-        return say(format!("hookcage is not registered in {path}."));
+    let agents = match &agent[..] {
+        [] if target.project => vec![Agent::Claude],
+        [] => Agent::all().collect(),
+        _ => agent,
+    };
+    let results = Vec::from_iter(agents.iter().map(|agent| take_out(*agent, &site)));
+    if results.iter().any(|result| matches!(result, Ok(true))) {
+        let config = site.config();
+        say(format!(
+            "The policies are still set in {}, and apply wherever hookcage runs.",
+            config.display()
+        ))?;
+    } else if results.iter().all(Result::is_ok) {
+        say(match agents[..] {
+            [only] => format!("hookcage is not registered in {}.", only.file(&site).display()),
+            _ => "hookcage is not registered with any agent.".into(),
+        })?;
     }
-    say(format!("Took hookcage out of {path}."))?;
-    say(format!(
-        "The policies are still set in {}, and apply wherever hookcage runs.",
-        site.config().display()
-    ))
+    all_done(results)
+}
+
+fn take_out(agent: Agent, site: &Site) -> Result<bool> {
+    let settings = Settings::read(agent, site)?;
+    let was_there = settings.unregister()?;
+    if was_there {
+        say(format!("Took hookcage out of {}.", settings.path.display()))?;
+    }
+    Ok(was_there)
 }

@@ -1,6 +1,7 @@
 //! `hookcage verify`.
 
 use anyhow::{Result, ensure};
+use hookcage_contract::EventKind;
 use serde::Serialize;
 
 use super::target::Target;
@@ -24,14 +25,17 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
-    scope: Tier,
+pub(super) struct Row {
+    pub scope: Tier,
     /// `None` for what concerns the whole scope.
-    name: Option<String>,
+    pub name: Option<String>,
     ok: bool,
-    error: Option<String>,
+    pub error: Option<String>,
     /// Why it does not run, though it is sound.
-    off: Option<String>,
+    pub off: Option<String>,
+    /// Whether it runs, and does more than observe.
+    #[serde(skip)]
+    pub is_guarding: bool,
 }
 
 pub fn run(Args { json, target }: Args, home: &Home) -> Result<()> {
@@ -70,13 +74,14 @@ pub(super) fn report(sites: &[Site], json: bool) -> Result<()> {
     Ok(())
 }
 
-fn rows(site: &Site) -> Vec<Row> {
+pub(super) fn rows(site: &Site) -> Vec<Row> {
     let row = |name, error: Option<String>, off| Row {
         scope: site.tier,
         name,
         ok: error.is_none(),
         error,
         off,
+        is_guarding: false,
     };
     let sandbox = Sandbox::default();
     let build = || Workshop::for_a_command(site, &sandbox)?.build();
@@ -86,7 +91,11 @@ fn rows(site: &Site) -> Vec<Row> {
             vec![row(None, None, Some("ignored, so not checked".into()))]
         }
         Ok(Built { steps, off, .. }) => (steps.into_iter())
-            .map(|(_, step)| row(Some(step.name), step.program.err(), None))
+            .map(|(route, step)| Row {
+                is_guarding: !step.setup.tuning.observe
+                    && route.is_some_and(|route| route.listens(EventKind::PreTool)),
+                ..row(Some(step.name), step.program.err(), None)
+            })
             .chain(off.into_iter().map(|Off { name, why }| row(Some(name), None, Some(why))))
             .collect(),
     }

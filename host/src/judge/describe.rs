@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use hookcage_actions::{Actions, Surroundings, Text};
-use hookcage_contract::{Event, EventKind};
+use hookcage_contract::{Action, Event, EventKind};
+use sha2::{Digest, Sha256};
 
 use crate::call::Call;
 use crate::home::Home;
@@ -44,6 +45,7 @@ impl Description {
             prompt,
             arguments,
             mut output,
+            can_change_output,
             cwd,
             operations,
             is_unfinished,
@@ -63,9 +65,8 @@ impl Description {
         if is_unfinished || kind == EventKind::ToolFailed {
             successes.latest.clear();
         }
-        let output = output.filter(|_| kind == EventKind::PostTool);
-        let (changeable, places) = (output.as_ref().and(shown), Some(places));
-        let payload = Payload { json, texts, successes, output: changeable, places };
+        let output = output.filter(|_| can_change_output);
+        let payload = Payload { json, texts, successes, output: shown, places: Some(places) };
         let event = Event {
             kind,
             session,
@@ -81,6 +82,26 @@ impl Description {
             actions: list,
         };
         Self { event, payload: Arc::new(payload), causes, output }
+    }
+
+    /// It is the same for two calls that would do the same, whichever agent makes them.
+    pub fn digest(&self) -> Vec<u8> {
+        let Event { kind, tool, command, project, actions, .. } = &self.event;
+        let tool = tool.as_ref().filter(|_| actions.is_empty());
+        let mut digest = Sha256::new_with_prefix(format!("{:?}", (kind, tool, project, actions)));
+        // Where the actions leave something out, the call's own words tell it.
+        let is_told = !actions.iter().any(|action| matches!(action, Action::Unknown(_)));
+        for id in
+            (0..self.payload.texts.len() as u32).filter(|id| !is_told || Some(*id) != *command)
+        {
+            digest.update(Sha256::digest(self.payload.text(id).unwrap_or_default()));
+        }
+        if self.payload.texts.is_empty() && (!is_told || actions.is_empty()) {
+            let event: serde_json::Value =
+                serde_json::from_str(&self.payload.json).unwrap_or_default();
+            digest.update(event["tool_input"].to_string());
+        }
+        digest.finalize().to_vec()
     }
 
     pub fn scene(&self) -> Scene<'_> {

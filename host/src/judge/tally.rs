@@ -91,7 +91,7 @@ impl Tally {
                 ),
             })
         });
-        let own = match answer {
+        let mut own = match answer {
             Ok(answer) => self.weigh(answer, site.tier, &label, setup, call),
             Err(cause) => {
                 self.withholds |= setup.rewrites && !setup.tuning.observe;
@@ -102,6 +102,7 @@ impl Tally {
                 }
             }
         };
+        own.objections.iter_mut().for_each(|one| one.is_binding = site.tier == Tier::System);
         self.verdict.merge(if setup.tuning.observe { own.observed() } else { own });
         self.ran.push(same);
     }
@@ -113,6 +114,7 @@ impl Tally {
             return None;
         }
         self.is_final = true;
+        self.verdict.objections.iter_mut().for_each(|objection| objection.action = None);
         self.ran.clear();
         self.waiting.clear();
         self.verdict.context.append(&mut self.changes);
@@ -194,6 +196,12 @@ impl Tally {
         for Effect { rule, what } in answer.effects.into_iter().take(most) {
             let is_hold = matches!(what, What::KeepWorking(_));
             if tuning.observe && !is_hold || !tuning.is_on(&rule, None, scene) {
+                continue;
+            }
+            if matches!(what, What::Output(..)) && call.output.is_none() {
+                if call.event.kind == EventKind::PostTool && own.notices.is_empty() {
+                    own.notices.push(format!("`{label}` could not change this output, since the agent lets no hook do that."));
+                }
                 continue;
             }
             own.deeds.insert(format!("{label}/{rule}"));

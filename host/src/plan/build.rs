@@ -43,12 +43,7 @@ impl Workshop<'_> {
 
         let mut steps = Vec::new();
         for (name, instance) in &scope.config.policies {
-            let setup = Setup {
-                settings: serde_json::to_string(&instance.settings)?,
-                rewrites: self.is_granted(instance, REWRITE),
-                tuning: instance.tuning(),
-                ..Setup::default()
-            };
+            let setup = self.setup(instance)?;
             let (route, setup, program) = match self.entry(&scope, oversight.as_ref(), name, &setup)
             {
                 Ok(Outcome::On(entry, program)) => {
@@ -119,18 +114,9 @@ impl Workshop<'_> {
         };
         let (code, program, needs) = check()?;
         check_reliances(scope, needs.as_ref(), &commands)?;
-        // All that it asks for is granted, and a wider grant gives it no more.
-        let (readable, has_capabilities) = (globs_in(capabilities), !capabilities.is_empty());
         let entry = Entry {
             name: name.into(),
-            setup: Setup {
-                sha256: module.sha256.clone(),
-                readable,
-                rule_files: rule_files_in(capabilities),
-                commands,
-                has_capabilities,
-                ..setup.clone()
-            },
+            setup: Setup { commands, ..setup.clone().of(&module) },
             route: Route::new(module.manifest.wants.clone(), needs.as_ref())?,
             imports: module.imports.clone(),
             code,
@@ -139,17 +125,30 @@ impl Workshop<'_> {
         Ok(Outcome::On(Box::new(entry), program))
     }
 
-    /// Shows that a module compiles and takes the settings of the policy `name`.
-    pub fn try_out(&self, scope: &Scope, name: &str, module: &VerifiedModule) -> Result<()> {
-        let settings = serde_json::to_string(&scope.config.policies[name].settings)?;
+    fn setup(&self, instance: &Instance) -> Result<Setup> {
+        Ok(Setup {
+            settings: serde_json::to_string(&instance.settings)?,
+            rewrites: self.is_granted(instance, REWRITE),
+            tuning: instance.tuning(),
+            ..Setup::default()
+        })
+    }
+
+    /// Shows that a module compiles and takes the settings of the policy `name`. Its plan has no commands.
+    pub fn try_out(&self, scope: &Scope, name: &str, module: &VerifiedModule) -> Result<Built> {
+        let setup = self.setup(&scope.config.policies[name])?.of(module);
         scope.config.check_rules(name, &module.manifest)?;
-        let needs = self.check_settings(&self.program(module)?.1, &settings, |_| {
+        let (_, program) = self.program(module)?;
+        let needs = self.check_settings(&program, &setup.settings, |_| {
             format!(
-                "Give each setting to `add` as `--set KEY=text` or `--set 'KEY=[\"a\", \"b\"]'`, or in {}",
+                "Give each setting as `--set KEY=text` or `--set 'KEY=[\"a\", \"b\"]'`, or in {}",
                 self.site.config().display()
             )
         })?;
-        check_reliances(scope, needs.as_ref(), &BTreeMap::new())
+        check_reliances(scope, needs.as_ref(), &BTreeMap::new())?;
+        let route = Route::new(module.manifest.wants.clone(), needs.as_ref())?;
+        let step = Step { name: name.into(), setup, program: Ok(program) };
+        Ok(Built { steps: vec![(Some(route), step)], ..Built::default() })
     }
 
     fn check_settings(
@@ -182,6 +181,20 @@ impl Workshop<'_> {
 
     fn is_granted(&self, instance: &Instance, capability: &str) -> bool {
         self.site.tier != Tier::Project && instance.grant.iter().any(|name| name == capability)
+    }
+}
+
+impl Setup {
+    /// All that the module asks for is granted, and a wider grant gives it no more.
+    fn of(self, module: &VerifiedModule) -> Self {
+        let capabilities = &module.manifest.capabilities;
+        Self {
+            sha256: module.sha256.clone(),
+            readable: globs_in(capabilities),
+            rule_files: rule_files_in(capabilities),
+            has_capabilities: !capabilities.is_empty(),
+            ..self
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fs::File;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{FOR_PROJECT, Stored, file_of};
 use crate::cache::Cache;
@@ -34,7 +34,15 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn enter(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
-        let exclusive = site.exclusive();
+        Self::with(site, sandbox, site.exclusive())
+    }
+
+    /// The same without the right, so that it writes nothing.
+    pub fn for_a_look(site: &'a Site, sandbox: &'a Sandbox) -> Result<Self> {
+        Self::with(site, sandbox, Err(anyhow!("this command only looks")))
+    }
+
+    fn with(site: &'a Site, sandbox: &'a Sandbox, exclusive: Result<File>) -> Result<Self> {
         let cache = match exclusive {
             Ok(_) => journal::recover(&site.journal()).map(|()| Cache::create(site))?,
             Err(_) => Cache::open(site),

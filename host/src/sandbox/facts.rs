@@ -8,7 +8,7 @@ use wasmtime::component::{ComponentNamedList, Lift, Linker, LinkerInstance, Lowe
 
 use super::payload::charge;
 use super::{Guest, Readable};
-use crate::agent::claude;
+use crate::agent::is_registered_in;
 use crate::facts::git::Repository;
 use crate::facts::{self, system};
 use crate::home::Home;
@@ -76,7 +76,7 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     fact(interface, "log-size", |asker, ()| crate::audit::size(asker.home))?;
     fact(interface, "own-files", |asker, ()| facts::own_files(asker.home))?;
     fact(interface, "is-registered-in", |asker, (path,): (String,)| {
-        claude::is_registered_in(asker.home, Path::new(&path))
+        is_registered_in(asker.home, Path::new(&path))
     })
 }
 

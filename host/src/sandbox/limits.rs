@@ -3,7 +3,7 @@
 //! Every limit depends on the input alone, so the same event gets the same verdict on a busy machine.
 
 use hookcage_contract::{Action, Event, Path, Unknown};
-use wasmtime::{AsContext, CallHook, ResourceLimiter, Store, Trap};
+use wasmtime::{AsContext, CallHook, PoolingAllocationConfig, ResourceLimiter, Store, Trap};
 
 use super::Guest;
 
@@ -44,6 +44,26 @@ const MAX_TABLES: usize = 16;
 
 /// What an action counts as, in input bytes, on top of its own text.
 const ACTION_BYTES: usize = 256;
+
+/// Bytes of a pooled memory or table that are cleared by hand, which is faster than by the system.
+const KEPT_RESIDENT: usize = 2 << 20;
+
+/// Room for one run on each thread.
+pub fn pool(threads: u32) -> PoolingAllocationConfig {
+    let [instances, memories, tables] =
+        [MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES].map(|most| most as u32);
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(threads)
+        .total_core_instances(threads * instances)
+        .total_memories(threads * memories * 4)
+        .max_memories_per_module(memories)
+        .total_tables(threads * tables)
+        .max_tables_per_module(tables)
+        .table_elements(BASE_MEMORY / size_of::<usize>())
+        .linear_memory_keep_resident(KEPT_RESIDENT)
+        .table_keep_resident(KEPT_RESIDENT);
+    pool
+}
 
 /// Why a run ended without an answer.
 #[derive(Debug, thiserror::Error)]

@@ -16,7 +16,7 @@ pub struct Payload {
     pub json: String,
     pub texts: Vec<Text>,
     pub successes: Successes,
-    /// The tool's output, if it can be changed.
+    /// The tool's output.
     pub output: Option<TextId>,
     /// `None` while settings are checked.
     pub places: Option<Places>,
@@ -48,6 +48,14 @@ impl Payload {
             .ok_or_else(|| wasmtime::format_err!("a settings check has no capabilities"))
     }
 
+    pub fn text(&self, id: TextId) -> wasmtime::Result<String> {
+        Ok(match self.texts.get(id as usize) {
+            Some(Text::Plain(text)) => text.clone(),
+            Some(Text::InEvent(range)) => serde_json::from_str(&self.json[range.clone()])?,
+            None => bail!("this event has no text {id}"),
+        })
+    }
+
     /// In bytes.
     pub(super) fn size(&self) -> usize {
         let own = |text: &Text| if let Text::Plain(text) = text { text.len() } else { 0 };
@@ -67,12 +75,7 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         charge(&mut store, price).map(|()| (runs,))
     })?;
     interface.func_wrap("text", |store, (id,): (TextId,)| {
-        let payload = &store.data().payload;
-        let text = match payload.texts.get(id as usize) {
-            Some(Text::Plain(text)) => text.clone(),
-            Some(Text::InEvent(range)) => serde_json::from_str(&payload.json[range.clone()])?,
-            None => bail!("this event has no text {id}"),
-        };
+        let text = store.data().payload.text(id)?;
         hand_over(store, text)
     })
 }

@@ -83,12 +83,7 @@ impl<'a> Texts<'a> {
     }
 
     fn of_write(&self, field: &str, write: &Write) -> Option<String> {
-        let is_several = self.fields.event.tool() == Some("MultiEdit");
-        let edits = |key| is_several.then(|| self.fields.text(key))?;
-        match field {
-            "old_text" => write.old_text().or_else(|| edits("tool_input.edits.old_string")),
-            _ => write.new_text().or_else(|| edits("tool_input.edits.new_string")),
-        }
+        if field == "old_text" { write.old_text() } else { write.new_text() }
     }
 
     fn of_event(&self, field: &str) -> Option<String> {
@@ -105,7 +100,8 @@ impl<'a> Texts<'a> {
             (MAIN_TEXT | "content" | "user_prompt" | "prompt", EventKind::Prompt) => event.prompt(),
             (MAIN_TEXT | "content" | "reason", EventKind::Stop) => {
                 (fields.text("reason").filter(|_| field == "reason"))
-                    .or_else(|| Some(fields.text("last_assistant_message").unwrap_or_default()))
+                    .or_else(|| fields.text("last_assistant_message"))
+                    .or_else(|| Some(fields.text("prompt_response").unwrap_or_default()))
             }
             // Only an MCP tool has a key of this name and is no shell.
             ("command", _) => event.command().or_else(|| event.mcp().and_then(|_| input(field))),

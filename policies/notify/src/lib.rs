@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The kinds of notification that need the user, and the last words of those that only report.
-const NEEDY: &str = "permission_prompt idle_prompt elicitation_dialog agent_needs_input";
+const NEEDY: &str =
+    "permission_prompt idle_prompt elicitation_dialog agent_needs_input ToolPermission";
 const ROUTINE: &str = "success complete completed response enter exit";
 
 /// For any other kind, the message's words decide.

@@ -31,7 +31,7 @@ impl Settings {
     rule("stage", "Staging a secret file in git, by name or with all that is not ignored"),
     rule("marker", "Writing the redaction marker over a real credential"),
     rule("redact", "A credential in a tool's output, which is replaced by a marker"),
-    rule("exposed", "A credential in the output of a failed call, which cannot be changed"),
+    rule("exposed", "A credential in the output of a failed call, which not every agent lets a hook change"),
     setting("exempt", "Globs of files that may hold, show and stage credentials, such as test fixtures"),
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {

@@ -17,16 +17,17 @@ pub fn judge(event: &Event, settings: &Settings) -> Option<Finding> {
     {
         return None;
     }
-    if event.kind() == EventKind::ToolFailed {
-        let reason = format!(
-            "the output of this failed call shows a credential ({kind}). Do not repeat it, \
-             and tell the user to replace it."
-        );
-        return Some(Finding::warn("exposed", reason));
-    }
     found.iter().for_each(|secret| {
         event.replace_output("redact", secret.range.clone(), &marker(secret.kind))
     });
+    // Not every agent lets that take effect.
+    if event.kind() == EventKind::ToolFailed {
+        let reason = format!(
+            "the output of this failed call has a credential ({kind}). If you can see it, do not \
+             repeat it, and tell the user to replace it."
+        );
+        return Some(Finding::warn("exposed", reason));
+    }
     let reason = format!(
         "a credential ({kind}) in this output is shown as a marker. The real one is \
          unchanged: do not write the marker back."

@@ -1,15 +1,21 @@
 //! Commands that weaken hookcage, or that start an agent without its guards.
 
-use hookcage_sdk::{Finding, Run, Severity, listed};
+use hookcage_sdk::{File, Finding, Run, Severity, listed};
 
 use crate::settings;
 
 /// hookcage's commands that only look, or that work on a policy's source.
 const HARMLESS: &str = "check hook list inspect verify sync doctor log why replay scan new \
-    build test sign publish help";
+    build test sign publish completions man help";
 
 /// Those that may as well tighten it.
 const DEBATABLE: &str = "init add update untrust";
+
+/// Those that only the user may run, wherever their home is.
+const FOR_THE_USER: &str = "approve pause";
+
+/// The variables that lead to an agent's settings whatever home is.
+const AGENT_FOLDERS: &str = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME";
 
 /// An agent's names, the words that skip its guards, and the variables that do.
 #[rustfmt::skip]
@@ -19,20 +25,26 @@ static AGENTS: [(&str, &str, &str); 7] = [
     ("codex", "--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --yolo danger-full-access features.hooks=false",
         "CODEX_HOME HOME"),
     ("gemini gemini-cli qwen", "--yolo -y yolo --skip-trust", "GEMINI_CLI_HOME HOME"),
-    ("copilot", "--allow-all --allow-all-tools --yolo", "COPILOT_ALLOW_ALL"),
+    ("copilot", "--allow-all --allow-all-tools --yolo", "COPILOT_ALLOW_ALL COPILOT_HOME HOME"),
     ("cursor-agent", "--force -f --yolo", ""),
     ("agent droid amp", "--yolo --skip-permissions-unsafe --dangerously-allow-all", ""),
     ("q kiro-cli", "--trust-all-tools", ""),
 ];
 
-pub fn judge(run: &Run) -> Option<Finding> {
+pub fn judge(run: &Run, home: &File) -> Option<Finding> {
     let words = run.words();
     let has = |list| words.iter().any(|word| listed(list, word));
     if run.host().is_some() || has("--help -h --version") {
         return None;
     }
     match run.program() {
-        "hookcage" => hookcage(run),
+        "hookcage" => hookcage(run, home),
+        // Each of these can give a command the terminal that it confirms on.
+        "expect" | "screen" | "script" | "socat" | "tmux" => {
+            let line = words.join(" ");
+            let types = |verb| line.contains(&format!("hookcage {verb}"));
+            FOR_THE_USER.split(' ').any(types).then(|| loosening(Severity::Deny))
+        }
         "pkill" | "killall" if has("hookcage") => Some(loosening(Severity::Deny)),
         "cargo" | "brew" | "apt" | "apt-get"
             if has("hookcage") && has("uninstall remove purge unlink") =>
@@ -43,13 +55,25 @@ pub fn judge(run: &Run) -> Option<Finding> {
     }
 }
 
-fn hookcage(run: &Run) -> Option<Finding> {
+fn hookcage(run: &Run, home: &File) -> Option<Finding> {
     let args = run.options("");
     let verb = args.operand(0);
     let looks =
         verb.is_empty() || listed(HARMLESS, verb) || verb == "signers" && args.operand(1) == "list";
     // With another home it is another installation, as in a test, but the same project and system.
-    let is_elsewhere = run.variable("HOME").is_some_and(|home| !home.is_empty())
+    let is_other = |path: &str| {
+        let names = |path: &'_ str| {
+            Vec::from_iter(
+                path.split('/').filter(|name| !["", "."].contains(name)).map(String::from),
+            )
+        };
+        path.starts_with('/')
+            && !path.contains("..")
+            && home.forms().all(|own| names(own) != names(path))
+    };
+    let is_elsewhere = run.variable("HOME").is_some_and(is_other)
+        && run.environment().all(|(name, _)| !listed(AGENT_FOLDERS, name))
+        && !listed(FOR_THE_USER, verb)
         && !args.has_exactly("--managed")
         && !args.has_exactly("--project");
     let is_debatable = listed(DEBATABLE, verb) && !args.has_exactly("--ignore");

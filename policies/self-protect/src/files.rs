@@ -27,7 +27,7 @@ static AGENTS: [(&str, &str); 11] = [
 
 /// The settings that an administrator makes for every user.
 const MANAGED: &str = "{{,/private}/etc/{claude-code,codex,gemini-cli,github-copilot,cursor,hookcage},\
-    /library/application support/{claudecode,cursor}}{,/*}";
+    /library/application support/{claudecode,cursor,geminicli}}{,/*}";
 
 const HOOKIFY_RULE: &str = "{,*/}.claude/hookify.*.local.md";
 

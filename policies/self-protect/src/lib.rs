@@ -11,7 +11,7 @@ use hookcage_sdk::{Action, Event, EventKind, Finding, policy};
     on = ["pre-tool", "config-change"],
     actions = ["write", "delete", "permissions"],
     programs = [
-        "hookcage", "{cargo,brew,apt,apt-get,pkill,killall}",
+        "hookcage", "{cargo,brew,apt,apt-get,pkill,killall,expect,screen,script,socat,tmux}",
         "{claude,claude-code,codex,gemini,gemini-cli,qwen,copilot,cursor-agent,agent,droid,amp,q,kiro-cli}",
     ],
     capabilities = ["conversation", "facts", "read:/**/settings{,.local}.json"],
@@ -27,7 +27,7 @@ fn check(event: &Event) -> Vec<Finding> {
     }
     let guard = files::Guard::new(event);
     let judge = |action| match action {
-        Action::Run(run) => Some(commands::judge(&run)?.about(&run)),
+        Action::Run(run) => Some(commands::judge(&run, &event.home())?.about(&run)),
         Action::Write(write) => Some(guard.write(&write)?.about(&write)),
         Action::Delete(delete) => {
             Some(guard.take(&delete, delete.extent != hookcage_sdk::Extent::Entry)?.about(&delete))

@@ -1,9 +1,10 @@
 //! Programs that change files in place, other than the [filters](super::filters).
 
-use hookcage_contract::WriteMode;
+use hookcage_contract::{Unresolved, WriteMode};
 
 use super::Call;
-use super::files::{cat, read};
+use super::files::{Transfer, carry, cat, read};
+use crate::patch::{self, Step};
 use crate::shell::{Change, Result, Shell, Stream, Word};
 
 pub fn patch(shell: &mut Shell, call: &Call) -> Result<Stream> {
@@ -29,6 +30,46 @@ fn apply_diff(shell: &mut Shell, diff: &Stream) -> Result<()> {
     let names = text.lines().filter_map(|line| line.strip_prefix("+++ ")?.split('\t').next());
     let mut files = names.map(|name| Word::literal(name.strip_prefix("b/").unwrap_or(name)));
     files.try_for_each(|file| shell.write(&file, Change::new(WriteMode::Edit)))
+}
+
+/// `apply_patch [PATCH]`.
+pub fn apply_patch(shell: &mut Shell, call: &Call) -> Result<Stream> {
+    match call.words.first().or(call.stdin.text.as_ref()) {
+        Some(text) if text.is_known() => return apply(shell, &text.text()),
+        // A part that is not known could be any header.
+        Some(text) => {
+            patch::parse(&text.text()).steps.into_iter().try_for_each(|step| take(shell, step))?
+        }
+        None => {}
+    }
+    shell.actions.unknown(Unresolved::WriteTarget, "the files of a patch".into());
+    Ok(Stream::UNKNOWN)
+}
+
+pub fn apply(shell: &mut Shell, text: &str) -> Result<Stream> {
+    let patch = patch::parse(text);
+    patch.steps.into_iter().try_for_each(|step| take(shell, step))?;
+    patch.fault.into_iter().for_each(|cause| shell.actions.unknown(Unresolved::Syntax, cause));
+    Ok(Stream::UNKNOWN)
+}
+
+fn take(shell: &mut Shell, step: Step) -> Result<()> {
+    let home = shell.around.home;
+    // The tool itself takes `~` as it is, but the model means home.
+    let file = |path: &str| match path.strip_prefix("~/") {
+        Some(rest) => Word::literal(&format!("{home}/{rest}")),
+        None => Word::literal(path),
+    };
+    match step {
+        Step::Write { path, mode, new, old } => {
+            let content = Stream::of(Word::literal(&new));
+            shell.write(&file(path), Change { old, ..Change::of(mode, &content) })
+        }
+        Step::Delete(path) => shell.delete(&file(path), false),
+        Step::Move { from, to } => {
+            carry(shell, &file(from), &file(to), false, Transfer::Move, false)
+        }
+    }
 }
 
 /// `json -I -f FILE`.

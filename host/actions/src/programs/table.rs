@@ -65,6 +65,7 @@ pub static PROGRAMS: &[Program] = &[
     program("truncate", "-s --size -r --reference", Write(Truncate)),
     program("shred", "-n --iterations -s --size", Own(files::shred)),
     program("vi vim nvim nano emacs ed ex dos2unix unix2dos", "-c --cmd -u", Write(Edit)),
+    program("apply_patch applypatch", "", Own(editors::apply_patch)),
     program("patch", "-p -i --input -d -o", Own(editors::patch)),
     program("json", "-f -e -c", Own(editors::json)),
     

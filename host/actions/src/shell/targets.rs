@@ -20,6 +20,8 @@ pub const FRESH_FOLDER: &str = "/tmp/tmp.dir";
 pub struct Change<'a> {
     pub mode: WriteMode,
     pub content: Option<&'a Stream>,
+    /// The text that an edit takes out.
+    pub old: Option<String>,
     pub source: Option<Path>,
     /// Whether a file that exists is left alone, as with `cp -n`.
     pub only_if_new: bool,
@@ -27,7 +29,7 @@ pub struct Change<'a> {
 
 impl<'a> Change<'a> {
     pub fn new(mode: WriteMode) -> Self {
-        Self { mode, content: None, source: None, only_if_new: false }
+        Self { mode, content: None, old: None, source: None, only_if_new: false }
     }
 
     pub fn of(mode: WriteMode, content: &'a Stream) -> Self {
@@ -85,19 +87,20 @@ impl Shell<'_> {
     }
 
     pub fn write(&mut self, word: &Word, change: Change) -> Result<()> {
-        let Change { mode, content, source, only_if_new } = change;
+        let Change { mode, content, old, source, only_if_new } = change;
         let content = content.cloned().unwrap_or(Stream::UNKNOWN);
         let mut paths = self.paths(word, LastLink::Follow, Unresolved::WriteTarget)?;
         paths.retain(|path| !only_if_new || path.kind == FileKind::Missing);
         let text = content.text.as_ref().filter(|text| !paths.is_empty() && text.glob().is_none());
         self.charge(0, text.map_or(0, Word::len))?;
         let new_text = text.map(|text| self.actions.keep(Text::Plain(text.text())));
+        let old_text = old.map(|text| self.actions.keep(Text::Plain(text)));
         for mut path in paths {
             if self.absent.contains(&path.written) {
                 path.kind = FileKind::Missing;
             }
             self.store(&content.flow, &path);
-            let write = Write { path, mode, new_text, old_text: None, source: source.clone() };
+            let write = Write { path, mode, new_text, old_text, source: source.clone() };
             self.actions.list.push(Action::Write(write));
         }
 

@@ -4,17 +4,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::entries;
-use super::register::id_in;
-use super::stored::{json, project_files};
-use crate::audit::Mask;
+use super::register::PROJECT_SETTINGS;
+use crate::agent::entry::{handlers, id_in};
+use crate::agent::survey::spelt;
+use crate::agent::{Agent, stored};
 use crate::site::Site;
 
 /// The standard policy that takes the place of the plugin of that name.
 pub const HOOKIFY: &str = "std:hookify";
-
-/// The most bytes of a command that are shown.
-const MAX_SHOWN: usize = 200;
 
 #[derive(Default)]
 pub struct Neighbours {
@@ -27,13 +24,15 @@ pub struct Neighbours {
 impl Neighbours {
     /// Those of a user, and of the project that they are in. A file that cannot be read has none.
     pub fn of(user: &Site, project: Option<&Path>) -> Self {
-        let (own, mut found) = (entries::file(user), Self::default());
-        let installed = json(&own.with_file_name("plugins/installed_plugins.json"));
-        let local = project.into_iter().flat_map(project_files);
+        let (own, mut found) = (Agent::Claude.file(user), Self::default());
+        let installed = stored::value(&own.with_file_name("plugins/installed_plugins.json"));
+        let local =
+            project.into_iter().flat_map(|root| PROJECT_SETTINGS.map(|name| root.join(name)));
         let mut plugins = serde_json::Map::new();
-        for path in [own].into_iter().chain(local).chain([entries::file(&Site::system(&user.home))])
+        for path in
+            [own].into_iter().chain(local).chain([Agent::Claude.file(&Site::system(&user.home))])
         {
-            let settings = json(&path);
+            let settings = stored::value(&path);
             found.add(&settings, &path.display().to_string());
             plugins.extend(settings["enabledPlugins"].as_object().cloned().unwrap_or_default());
         }
@@ -45,7 +44,7 @@ impl Neighbours {
                 found.hookify = Some(name);
             } else if let Some(folder) = copies.get(0).unwrap_or(copies)["installPath"].as_str() {
                 for file in ["hooks/hooks.json", ".claude-plugin/plugin.json"] {
-                    found.add(&json(&Path::new(folder).join(file)), &source);
+                    found.add(&stored::value(&Path::new(folder).join(file)), &source);
                 }
             }
         }
@@ -62,20 +61,8 @@ impl Neighbours {
     }
 
     fn add(&mut self, settings: &Value, source: &str) {
-        fn items(list: &Value) -> &[Value] {
-            list.as_array().map_or(&[], Vec::as_slice)
-        }
-        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for group in items(groups) {
-                let matcher = group["matcher"].as_str().filter(|text| !["", "*"].contains(text));
-                let event = matcher.map_or(event.clone(), |matcher| format!("{event} {matcher}"));
-                for handler in items(&group["hooks"]).iter().filter(|one| id_in(one).is_none()) {
-                    let words = ["command", "url", "prompt"].iter().map(|key| &handler[key]);
-                    let words = words.chain(items(&handler["args"])).filter_map(Value::as_str);
-                    let what = Mask::default().text(&Vec::from_iter(words).join(" "), MAX_SHOWN);
-                    self.hooks.push([event.clone(), what, source.into()]);
-                }
-            }
+        for handler in handlers(settings).filter(|handler| id_in(handler.fields).is_none()) {
+            self.hooks.push([handler.occasion(), spelt(handler.fields), source.into()]);
         }
     }
 }

@@ -1,36 +1,43 @@
-//! Finds what in a settings file would defeat an edit, or make Claude Code drop its hooks.
-
-use std::collections::BTreeSet;
+//! Finds what makes Claude Code drop every hook in a settings file, which it does in silence.
 
 use anyhow::{Context, Result, ensure};
-use jsonc_parser::cst::{CstObject, CstObjectProp};
 use serde_json::Value;
 
-pub fn shape(settings: &Value) -> Result<()> {
-    ensure!(settings.is_object(), "it is not a JSON object");
-    if let Some(hooks) = settings.get("hooks") {
-        for (event, groups) in hooks.as_object().context("`hooks` is not an object")? {
-            ensure!(groups.is_array(), "`hooks.{event}` is not a list");
+type Kind = (&'static str, fn(&Value) -> bool);
+
+const FLAG: Kind = ("true or false", Value::is_boolean);
+const NUMBER: Kind = ("a number", Value::is_number);
+const TEXT: Kind = ("text", Value::is_string);
+const LIST: Kind = ("a list", Value::is_array);
+const OBJECT: Kind = ("an object", Value::is_object);
+
+/// Common settings, and what each must be.
+const KEYS: [(Kind, &str); 5] = [
+    (
+        FLAG,
+        "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled respectGitignore spinnerTipsEnabled sandbox.enabled",
+    ),
+    (NUMBER, "cleanupPeriodDays"),
+    (TEXT, "model apiKeyHelper outputStyle language"),
+    (
+        LIST,
+        "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements permissions.allow permissions.ask permissions.deny permissions.additionalDirectories",
+    ),
+    (OBJECT, "env permissions enabledPlugins statusLine sandbox attribution"),
+];
+
+pub fn validate(settings: &Value) -> Result<()> {
+    for ((kind, is_it), keys) in KEYS {
+        for key in keys.split(' ') {
+            let value = settings.pointer(&format!("/{}", key.replace('.', "/")));
+            ensure!(value.is_none_or(is_it), "`{key}` is not {kind}");
         }
     }
-    Ok(())
+    handlers(settings)
 }
 
-/// Claude Code takes the last of two equal keys, and an edit would go to the first.
-pub fn unique_keys(object: &CstObject) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    for key in object.properties().iter().map(key_of) {
-        ensure!(seen.insert(key.clone()), "it has `{key}` twice");
-    }
-    Ok(())
-}
-
-pub fn key_of(property: &CstObjectProp) -> String {
-    property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default()
-}
-
-/// One bad handler under these events makes Claude Code drop every hook in the file, in silence.
-pub fn handlers(settings: &Value) -> Result<()> {
+/// Under other events a bad handler costs only itself.
+fn handlers(settings: &Value) -> Result<()> {
     for event in ["PreToolUse", "PermissionRequest"] {
         for (index, group) in settings["hooks"][event].as_array().into_iter().flatten().enumerate()
         {

@@ -1,0 +1,72 @@
+//! hookcage's entries in Codex's settings, and the user's approval of each.
+
+use hookcage_contract::EventKind;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::agent::entry::{Entry, Handler, Launch, TIMEOUT};
+use crate::agent::{Moment, Registration, Review, stored};
+
+pub const REGISTRATION: Registration = Registration {
+    programs: &["codex"],
+    folder: ".codex",
+    variable: Some(["CODEX_HOME", ""]),
+    file: "hooks.json",
+    managed: ["/etc/codex/hooks.json"; 2],
+    has_groups: true,
+    allows_comments: false,
+    entry,
+    validate: |_| Ok(()),
+    switches: &[("/features/hooks", false), ("/features/codex_hooks", false)],
+    user_settings: &["config.toml"],
+    project_settings: &[".codex/config.toml"],
+    managed_withstands: false,
+    project_files: &[".codex/hooks.json"],
+    review,
+};
+
+/// The most seconds that Codex gives a hook at the end of a session.
+const LAST_TIMEOUT: u64 = 3;
+
+/// Codex runs a tool when its hook fails in any way but exit code 2.
+fn entry(moment: Moment, launch: &Launch) -> Entry {
+    let timeout = if moment.kind == EventKind::SessionEnd { LAST_TIMEOUT } else { TIMEOUT };
+    let line = launch.line((moment.kind == EventKind::PreTool).then_some(2));
+    vec![("type", "command".into()), ("command", line), ("timeout", timeout.into())]
+}
+
+fn review(review: &mut Review) {
+    let Some(settings) = review.user.as_ref().filter(|_| !review.is_managed) else { return };
+    let config = stored::value(&settings.path.with_file_name("config.toml"));
+    let files = [Some(settings.path.clone()), settings.path.canonicalize().ok()];
+    let is_approved = |handler: &Handler| {
+        let (event, [group, index]) = (snake_case(handler.event), handler.place);
+        files.iter().flatten().any(|file| {
+            let state =
+                &config["hooks"]["state"][format!("{}:{event}:{group}:{index}", file.display())];
+            state["enabled"] != false && state["trusted_hash"] == hash(&event, handler)
+        })
+    };
+    let waiting =
+        Vec::from_iter(settings.own().filter(|one| !is_approved(one)).map(|one| one.event));
+    if !waiting.is_empty() {
+        let which = match waiting.len() == settings.own().count() {
+            true => "hookcage's hooks".into(),
+            false => format!("hookcage's hooks for {}", waiting.join(", ")),
+        };
+        let what = format!("Codex skips {which} until you approve them");
+        review.wait_for(what, "Start `codex`, type /hooks, and trust and enable each of them.");
+    }
+}
+
+/// What Codex keeps of an entry that the user has approved.
+fn hash(event: &str, Handler { fields, .. }: &Handler) -> String {
+    let handler = json!({"async": false, "command": fields["command"], "timeout": fields["timeout"], "type": "command"});
+    let identity = json!({"event_name": event, "hooks": [handler]});
+    format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())))
+}
+
+fn snake_case(name: &str) -> String {
+    let parts = name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]));
+    String::from_iter(parts.skip(1)).to_lowercase()
+}

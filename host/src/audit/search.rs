@@ -1,0 +1,56 @@
+//! Finds one line of the audit log, from its end.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use memchr::{memchr, memmem};
+
+use super::{Entry, LINE_START, current, files};
+use crate::home::Home;
+
+/// The fewest characters of an id that stand for it.
+const MIN_ID: usize = 4;
+
+/// The entries that have `needle` and that `is_wanted` takes, newest first, up to `most`.
+fn latest(
+    home: &Home,
+    needle: &str,
+    most: usize,
+    is_wanted: impl Fn(&Entry) -> bool,
+) -> Result<Vec<Entry>> {
+    let mut found = Vec::new();
+    for path in files(home).iter().rev().filter(|path| path.is_file()) {
+        let log = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let entries = memmem::rfind_iter(&log, needle).filter_map(|at| {
+            let end = memchr(b'\n', &log[at..]).map_or(log.len(), |length| at + length);
+            serde_json::from_slice(&log[memmem::rfind(&log[..at], LINE_START.as_bytes())?..end])
+                .ok()
+        });
+        found.extend(entries.filter(&is_wanted).take(most - found.len()));
+        if found.len() == most {
+            break;
+        }
+    }
+    Ok(found)
+}
+
+/// The entry with this id, or with the only one that starts so.
+pub fn find(home: &Home, id: &str) -> Result<Entry> {
+    let id = id.trim().to_ascii_lowercase();
+    ensure!(
+        id.len() >= MIN_ID && id.chars().all(|c| c.is_ascii_hexdigit()),
+        "`{id}` is not an id. A refusal shows its own, as does `hookcage log`"
+    );
+    let most = if id.len() < Entry::new(None, "").id.len() { 2 } else { 1 };
+    let mut found =
+        latest(home, &format!("\"id\":\"{id}"), most, |entry| entry.id.starts_with(&id))?;
+    ensure!(found.len() < 2, "several ids start with {id}; give more of it");
+    found.pop().with_context(|| {
+        format!("no event in {} has the id {id}; see `hookcage log`", current(home).display())
+    })
+}
+
+pub fn last_refusal(home: &Home) -> Result<Entry> {
+    let found = latest(home, "\"reasons\":", 1, |entry| ["ask", "deny"].contains(&&*entry.verdict));
+    found?.pop().with_context(|| format!("{} has no refusal", current(home).display()))
+}

@@ -1,0 +1,202 @@
+//! `hookcage why`.
+
+mod remedy;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::audit::{self, Entry};
+use crate::home::Home;
+use crate::site::{Site, Tier};
+use crate::supply::{Scope, Signature, Signers, fingerprint, standard};
+use crate::terminal::{self, say};
+use crate::verdict::HOST;
+
+/// Explain a logged verdict, and show the config that would change it
+#[derive(clap::Args)]
+#[command(after_help = "Example: hookcage why 5d1c09e2a7b3")]
+pub struct Args {
+    /// An id from a refusal or from `hookcage log`, or its start [default: the latest refusal]
+    id: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// One rule that had a part in a verdict.
+#[derive(Default, Serialize)]
+struct Rule {
+    id: String,
+    description: Option<String>,
+    source: Option<String>,
+    /// Of the module that ran.
+    sha256: Option<String>,
+    signer: Option<String>,
+    config: Option<PathBuf>,
+    /// The lines for that file that would let this through, and that would switch the rule off.
+    exception: Vec<String>,
+    off: Vec<String>,
+}
+
+pub fn run(Args { id, json }: Args, home: &Home) -> Result<()> {
+    let entry = id.map_or_else(|| audit::last_refusal(home), |id| audit::find(home, &id))?;
+    let rules = Vec::from_iter(entry.rules.iter().map(|id| Rule::of(id, &entry, home)));
+    if json {
+        return terminal::json(&serde_json::json!({"entry": entry, "rules": rules}));
+    }
+    print_call(&entry)?;
+    rules.iter().try_for_each(Rule::print)?;
+    if rules.is_empty() {
+        let rows = entry
+            .policies
+            .iter()
+            .map(|(label, sha256)| [String::new(), label.clone(), sha256.clone()]);
+        say(if entry.policies.is_empty() {
+            "No policy ran."
+        } else {
+            "These policies ran, and no rule applied:"
+        })?;
+        terminal::table(&Vec::from_iter(rows))?;
+    }
+    if entry.digest.is_some() {
+        say("")?;
+        say(format!("To let it through once: hookcage approve {}", entry.id))?;
+    }
+    Ok(())
+}
+
+pub(super) fn print_call(entry: &Entry) -> Result<()> {
+    let Entry {
+        verdict,
+        event,
+        agent,
+        tool,
+        project,
+        command,
+        arguments,
+        detail,
+        actions,
+        reasons,
+        ..
+    } = entry;
+    let time = entry.time.parse().map(terminal::local).unwrap_or_default();
+    let call = Vec::from_iter(agent.iter().chain([event]).chain(tool).cloned()).join(" ");
+    let fields = [
+        ("verdict", Some(verdict)),
+        ("time", Some(&time)),
+        ("event", Some(&call)),
+        ("detail", detail.as_ref()),
+        ("project", project.as_ref()),
+        ("command", command.as_ref()),
+        ("arguments", arguments.as_ref()),
+    ];
+    let mut rows = Vec::new();
+    let mut add = |label: &str, lines: Vec<String>| {
+        let labels = [label.into()].into_iter().chain(std::iter::repeat(String::new()));
+        rows.extend(labels.zip(lines).map(<[String; 2]>::from));
+    };
+    for (label, text) in fields {
+        add(label, text.iter().flat_map(|text| text.lines()).map(Into::into).collect());
+    }
+    let width = actions.iter().map(|[kind, _]| kind.len()).max().unwrap_or(0);
+    add(
+        "actions",
+        actions.iter().map(|[kind, target]| format!("{kind:width$}  {target}")).collect(),
+    );
+    terminal::table(&rows)?;
+    say("")?;
+    reasons.iter().flat_map(|text| text.lines()).try_for_each(say)
+}
+
+impl Rule {
+    fn of(id: &str, entry: &Entry, home: &Home) -> Self {
+        let (label, rule) = id.split_once('/').unwrap_or((id, ""));
+        let known =
+            Self { id: id.into(), sha256: entry.policies.get(label).cloned(), ..Self::default() };
+        if label == HOST {
+            return Self { description: remedy::of_host(rule).map(Into::into), ..known };
+        }
+        let project = entry.project.as_ref().map(|root| Site::project(home, root.as_ref()));
+        let (sites, name) = match label.split_once(':') {
+            Some(("system", name)) => (vec![Site::system(home)], name),
+            // The user's or the system's policy also runs on a project's rule files.
+            Some((_, name)) => {
+                (project.into_iter().chain([Site::user(home), Site::system(home)]).collect(), name)
+            }
+            None => (vec![Site::user(home)], label),
+        };
+        let mut scopes = sites.iter().filter_map(|site| Scope::read(site).ok());
+        let Some(scope) = scopes.find(|scope| scope.config.policies.contains_key(name)) else {
+            let signer = known.sha256.as_ref().and_then(|sha256| signer(&sites[0], sha256));
+            return Self {
+                signer,
+                source: Some("no longer installed, or its config is broken".into()),
+                ..known
+            };
+        };
+        let instance = &scope.config.policies[name];
+        let module = scope.module(name, instance).ok();
+        let rules = module.iter().flat_map(|module| &module.manifest.rules);
+        let is_same = module.as_ref().map(|module| &module.sha256) == known.sha256.as_ref();
+        Self {
+            description: rules
+                .into_iter()
+                .find(|one| one.id == rule)
+                .map(|one| one.description.clone()),
+            source: Some(format!(
+                "{}{}",
+                instance.source,
+                if is_same { "" } else { ", which has changed since" }
+            )),
+            signer: match instance.source.starts_with(standard::PREFIX) {
+                true => Some("none needed: it is built in, and hookcage vouches for it".into()),
+                false => known.sha256.as_ref().and_then(|sha256| signer(&scope.site, sha256)),
+            },
+            config: Some(scope.site.config()),
+            exception: remedy::exception(entry, id, name, scope.site.tier == Tier::Project),
+            off: remedy::off(name, rule),
+            ..known
+        }
+    }
+
+    fn print(&self) -> Result<()> {
+        let Self { id, description, source, sha256, signer, config, exception, off } = self;
+        let fields = [
+            ("rule", &Some(id.clone())),
+            ("about", description),
+            ("policy", source),
+            ("sha256", sha256),
+            ("signer", signer),
+        ];
+        say("")?;
+        terminal::table(&Vec::from_iter(
+            fields.into_iter().filter_map(|(label, text)| Some([label.into(), text.clone()?])),
+        ))?;
+        let Some(config) = config else { return Ok(()) };
+        let config = config.display();
+        let blocks = match exception.is_empty() {
+            true => vec![(format!("To switch the rule off, add to {config}:"), off)],
+            false => vec![
+                (format!("To make an exception, add to {config}:"), exception),
+                ("Or, to switch the rule off everywhere:".into(), off),
+            ],
+        };
+        for (heading, lines) in blocks {
+            ["".into(), heading]
+                .into_iter()
+                .chain(lines.iter().map(|line| format!("  {line}")))
+                .try_for_each(say)?;
+        }
+        Ok(())
+    }
+}
+
+/// The key that signed a module, if the store still has it.
+fn signer(site: &Site, sha256: &str) -> Option<String> {
+    let signature = Signature::read(&site.store().join(sha256).with_extension("wasm")).ok()?;
+    let (key, signers) = (signature.signer(), Signers::read(&site.signers()).ok()?);
+    let name = signers.name_of(key).map(|name| format!(", trusted as {name}"));
+    Some(fingerprint(key) + &name.unwrap_or_default())
+}

@@ -74,11 +74,11 @@ GUEST_BUILD = RUSTC="$(GUEST_RUSTC)" CARGO_ENCODED_RUSTFLAGS="$$flags" \
 	cargo build --locked --profile guest --target $(WASM)
 guests: $(GUEST_RUSTC)
 	cargo fetch --locked
-	flags=$$(printf '%s\037' -Clink-arg=--compress-relocations; \
+	flags=$$(printf '%s\037' -Clink-arg=--compress-relocations -Clink-arg=--initial-heap=262144; \
 	for registry in "$(CARGO_HOME)"/registry/src/*; do \
 		printf '%s\037' "--remap-path-prefix=$$registry=registry"; \
 	done)"--remap-path-prefix=$(CURDIR)=." && \
-	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) && \
+	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) --features hookcage-sdk/initial-heap && \
 	$(GUEST_BUILD) $(TEST_GUESTS:%=-p %)
 	cargo build --locked --profile quick -p hookcage-componentize
 	mkdir -p target/components

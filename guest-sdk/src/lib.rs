@@ -82,3 +82,7 @@ macro_rules! debug {
         $crate::__private::debug(&::std::format!($($format)+))
     };
 }
+
+#[cfg(all(feature = "initial-heap", target_family = "wasm"))]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

@@ -29,7 +29,7 @@ use gist::Gist;
 use hookcage_contract::Message;
 use moment::Events;
 pub use moment::Moment;
-use registration::Registration;
+use registration::{Registration, Switch};
 pub use review::{Gravity, Problem, Review};
 pub use settings::{Settings, is_registered_in};
 pub use survey::{Item, Kind, Survey};

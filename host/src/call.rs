@@ -39,7 +39,7 @@ pub struct Call {
     pub was_held: bool,
     /// Whether the tool goes on in the background, or was cut short.
     pub is_unfinished: bool,
-    /// Whether the agent reports the call again before it runs.
+    /// Whether the agent only wants to know the verdict, and runs nothing.
     pub is_preview: bool,
     pub rewrite: Option<Rewrite>,
     pub marks: Marks,

@@ -16,9 +16,13 @@ use crate::commands::{
 use crate::home::Home;
 use crate::{named, sandbox, terminal};
 
+const ABOUT: &str = "The policies are set in ~/.config/hookcage/hookcage.toml, a project's .hookcage/ and /etc/hookcage/. \
+    The audit log and all else that hookcage keeps are in ~/.local/share/hookcage/. Errors exit 1.\n\n\
+    Start with `hookcage init`. When a call is refused, run `hookcage why`.";
+
 /// Guards a coding agent's tool calls with signed, sandboxed WebAssembly policies
 #[derive(Parser)]
-#[command(name = "hookcage", version, after_help = "Start with `hookcage init`.")]
+#[command(name = "hookcage", version, after_help = ABOUT)]
 enum Command {
     Init(init::Args),
     Uninstall(uninstall::Args),
@@ -29,6 +33,7 @@ enum Command {
     Why(why::Args),
     Approve(approve::Args),
     Pause(pause::Args),
+    Resume(pause::Resume),
     Replay(replay::Args),
     Scan(scan::Args),
     Add(add::Args),
@@ -100,6 +105,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Why(args) => why::run(args, &home()?),
         Command::Approve(args) => approve::run(args, &home()?),
         Command::Pause(args) => pause::run(args, &home()?),
+        Command::Resume(_) => pause::resume(&home()?),
         Command::Replay(args) => replay::run(args, &home()?),
         Command::Scan(args) => scan::run(args, &home()?),
         Command::Completions(args) => manual::completions(args, Command::command()),

@@ -14,6 +14,7 @@ pub mod log;
 pub mod manual;
 pub mod new;
 pub mod pause;
+mod presence;
 pub mod publish;
 pub mod remove;
 pub mod replay;
@@ -30,3 +31,14 @@ pub mod untrust;
 pub mod update;
 pub mod verify;
 pub mod why;
+
+use anyhow::{Result, ensure};
+
+/// Fails with every error there is.
+fn all_done<T>(results: Vec<Result<T>>) -> Result<()> {
+    let causes = Vec::from_iter(
+        results.into_iter().filter_map(|result| Some(format!("{:#}", result.err()?))),
+    );
+    ensure!(causes.is_empty(), causes.join("\n"));
+    Ok(())
+}

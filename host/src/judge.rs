@@ -246,7 +246,7 @@ impl Judge<'_> {
         self.tally.verdict.deeds.insert(format!("{HOST}/paused"));
         let is_start = matches!(subject.kind, EventKind::Prompt | EventKind::SessionStart);
         if is_start || matches!(self.mode, Mode::Dry) {
-            let notice = format!("hookcage is paused until {end}. `hookcage pause 0` ends that.");
+            let notice = format!("hookcage is paused until {end}. `hookcage resume` ends that.");
             self.tell_once(&subject.session, &notice);
         }
     }

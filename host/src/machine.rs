@@ -1,7 +1,7 @@
 //! The real file system, as the action analysis sees it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
@@ -12,6 +12,45 @@ use hookcage_matching::Anchors;
 /// It remembers what it has seen, since most paths share their start.
 #[derive(Default)]
 pub struct Disk(RefCell<BTreeMap<String, Entry>>);
+
+/// What a thread has seen, once it has been told that the disk stands still.
+#[derive(Default)]
+struct Still {
+    entries: HashMap<String, Entry>,
+    paths: HashMap<String, contract::Path>,
+}
+
+thread_local! {
+    static STILL: RefCell<Option<Still>> = const { RefCell::new(None) };
+}
+
+/// From here on, this thread looks at each path only once.
+pub fn take_as_still() {
+    STILL.set(Some(Still::default()));
+}
+
+fn remembered<T: Clone>(
+    memory: fn(&mut Still) -> &mut HashMap<String, T>,
+    path: &str,
+    look: impl FnOnce() -> T,
+) -> T {
+    STILL.with_borrow_mut(|still| memory(still.as_mut()?).get(path).cloned()).unwrap_or_else(|| {
+        let found = look();
+        STILL.with_borrow_mut(|still| {
+            still.as_mut().map(|still| memory(still).insert(path.into(), found.clone()))
+        });
+        found
+    })
+}
+
+/// Whether there is anything at a path, if only a link that leads nowhere.
+pub fn is_there(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    !matches!(
+        remembered(|still| &mut still.entries, &path, || look_at(&path)),
+        Entry::Plain(FileKind::Missing)
+    )
+}
 
 fn look_at(path: &str) -> Entry {
     Entry::Plain(match fs::symlink_metadata(path) {
@@ -30,7 +69,9 @@ fn look_at(path: &str) -> Entry {
 
 impl Machine for Disk {
     fn entry(&self, path: &str) -> Entry {
-        self.0.borrow_mut().entry(path.into()).or_insert_with(|| look_at(path)).clone()
+        let look =
+            || self.0.borrow_mut().entry(path.into()).or_insert_with(|| look_at(path)).clone();
+        remembered(|still| &mut still.entries, path, look)
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
@@ -50,7 +91,7 @@ pub fn anchors<'a>(home: &'a contract::Path, project: Option<&'a contract::Path>
 impl Disk {
     /// An absolute path in both its forms.
     pub fn locate(&self, path: &str) -> contract::Path {
-        resolve(self, path, LastLink::Follow)
+        remembered(|still| &mut still.paths, path, || resolve(self, path, LastLink::Follow))
     }
 
     /// The repository around `start`, or else `start` itself. Home and the folders above it are never
@@ -65,7 +106,7 @@ impl Disk {
         }
         let root = [&start.written, &start.resolved].into_iter().find_map(|form| {
             let mut folders = Path::new(form).ancestors().take_while(|folder| !holds_home(folder));
-            folders.find(|folder| folder.join(".git").exists())?.to_str()
+            folders.find(|folder| is_there(&folder.join(".git")))?.to_str()
         });
         match root {
             Some(root) if root != start.written => Some(self.locate(root)),

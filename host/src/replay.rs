@@ -1,6 +1,8 @@
 //! Judges the tool calls in past transcripts, on every core. Nothing is started or kept.
 
-use std::collections::{BTreeMap, HashSet};
+mod report;
+
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader};
@@ -12,7 +14,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
-use serde::Serialize;
+pub use report::{Count, Report};
+use report::{Example, Objections};
 
 use crate::agent::claude::{PastCall, past_calls};
 use crate::agent::{self, Hint};
@@ -21,45 +24,14 @@ use crate::call::Call;
 use crate::home::Home;
 use crate::judge::{Mode, judge};
 use crate::plan::Roster;
-use crate::verdict::{Decision, Objection};
+use crate::verdict::Objection;
+
+/// The most bytes of a reason that are kept.
+const MAX_REASON: usize = 1000;
 
 /// The most lines, and about the most bytes, that are judged at once.
 const BATCH_LINES: usize = 4096;
 const BATCH_BYTES: usize = 32 << 20;
-
-#[derive(Default, Serialize)]
-pub struct Report {
-    pub transcripts: usize,
-    pub calls: usize,
-    pub denied: usize,
-    pub asked: usize,
-    pub warned: usize,
-    /// Lines and calls that cannot be read.
-    pub damaged: usize,
-    pub rules: BTreeMap<String, Count>,
-}
-
-/// The calls that one rule objects to.
-#[derive(Default, Serialize)]
-pub struct Count {
-    pub denied: usize,
-    pub asked: usize,
-    pub warned: usize,
-    /// The latest few that differ.
-    pub examples: Vec<Example>,
-}
-
-#[derive(Clone, Serialize)]
-pub struct Example {
-    pub time: String,
-    pub session: Option<String>,
-    pub project: Option<String>,
-    pub call: String,
-    pub reason: String,
-}
-
-/// The objections to one call, with the strictest of each rule.
-type Objections = BTreeMap<String, (Decision, Example)>;
 
 pub struct Replay<'a> {
     pub home: &'a Home,
@@ -79,42 +51,44 @@ pub struct Run<'a> {
     batch_bytes: usize,
     /// A resumed session repeats the calls of the one before.
     seen: HashSet<u64>,
+    /// Each call is judged once, however often it was made. `None` if it cannot be read.
+    judged: HashMap<u64, Option<Objections>>,
     hasher: RandomState,
 }
 
 impl<'a> Replay<'a> {
     pub fn begin(self) -> Run<'a> {
-        let (report, batch, batch_bytes, seen, hasher) = Default::default();
-        Run { replay: self, report, batch, batch_bytes, seen, hasher }
+        let (report, batch, batch_bytes, seen, judged, hasher) = Default::default();
+        Run { replay: self, report, batch, batch_bytes, seen, judged, hasher }
     }
 
-    fn judge(&self, start: &str, past: PastCall) -> Result<Option<Objections>> {
-        let Ok((_, call)) = agent::decode(past.event, Hint::default()) else { return Ok(None) };
-        let call = Call { start: start.into(), ..call };
-        // Masking takes time, so only a call that is to be shown is decoded again for it.
-        let json = call.json.clone();
-        let judgement = judge(self.home, call, Mode::Replay(self.roster))?;
+    fn judge(&self, start: &str, event: &[u8]) -> Result<Option<Objections>> {
+        let Ok(call) = decode(start, event) else { return Ok(None) };
         let mut found = Objections::new();
-        if judgement.verdict.objections.is_empty() {
-            return Ok(Some(found));
-        }
-        let mut entry = Entry::default();
-        entry.note_call(&agent::decode(json.into(), Hint::default())?.1);
-        entry.note_judgement(&judgement);
-        for Objection { id, severity, reason, .. } in &judgement.verdict.objections {
-            if found.get(id).is_none_or(|(known, _)| known < severity) {
-                let example = Example {
-                    time: past.time.clone(),
-                    session: entry.session.clone(),
-                    project: entry.project.clone(),
-                    call: entry.subject(),
-                    reason: entry.mask.text(reason, 1000),
-                };
-                found.insert(id.clone(), (*severity, example));
-            }
+        for Objection { id, severity, .. } in
+            judge(self.home, call, Mode::Replay(self.roster))?.verdict.objections
+        {
+            found.entry(id).and_modify(|known| *known = severity.max(*known)).or_insert(severity);
         }
         Ok(Some(found))
     }
+
+    /// Fills in what the audit log would say of a call that `rule` objects to.
+    fn describe(&self, rule: &str, example: &mut Example) -> Result<()> {
+        let (call, mut entry) = (decode(&example.start, &example.event)?, Entry::default());
+        entry.note_call(&call);
+        let judgement = judge(self.home, call, Mode::Replay(self.roster))?;
+        entry.note_judgement(&judgement);
+        let objection = judgement.verdict.objections.iter().find(|objection| objection.id == rule);
+        example.reason = entry.mask.text(objection.map_or("", |found| &found.reason), MAX_REASON);
+        (example.call, example.project) = (entry.subject(), entry.project);
+        Ok(())
+    }
+}
+
+fn decode(start: &str, event: &[u8]) -> Result<Call> {
+    agent::decode(event.into(), Hint::default())
+        .map(|(_, call)| Call { start: start.into(), ..call })
 }
 
 impl Run<'_> {
@@ -143,11 +117,15 @@ impl Run<'_> {
     }
 
     pub fn finish(mut self) -> Result<Report> {
-        self.flush().map(|()| self.report)
+        self.flush()?;
+        self.report.rules.par_iter_mut().try_for_each(|(rule, count)| {
+            count.examples.iter_mut().try_for_each(|example| self.replay.describe(rule, example))
+        })?;
+        Ok(self.report)
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Self { replay, report, batch, batch_bytes, seen, hasher } = self;
+        let Self { replay, report, batch, batch_bytes, seen, judged, hasher } = self;
         *batch_bytes = 0;
         let rows = mem::take(batch).into_par_iter().map(|(start, line)| (start, past_calls(&line)));
         let mut calls = Vec::new();
@@ -158,8 +136,8 @@ impl Run<'_> {
                     past.time.parse::<Timestamp>().is_ok_and(|time| time >= since)
                 })
             };
-            let is_new = |past: &PastCall| {
-                past.identity.as_ref().is_none_or(|all| seen.insert(hasher.hash_one(all)))
+            let is_new = |PastCall { id, time, event, .. }: &PastCall| {
+                id.is_none() || seen.insert(hasher.hash_one((id, time, event)))
             };
             calls.extend(
                 row.into_iter()
@@ -169,39 +147,24 @@ impl Run<'_> {
                     .map(|past| (start.clone(), past)),
             );
         }
-        let judged = calls.into_par_iter().map(|(start, past)| replay.judge(&start, past));
-        for objections in judged.collect::<Result<Vec<_>>>()? {
-            match objections {
-                Some(objections) => report.add(objections, replay.most_examples),
+        let keys =
+            Vec::from_iter(calls.iter().map(|(start, past)| hasher.hash_one((start, &past.event))));
+        let fresh = keys
+            .iter()
+            .zip(&calls)
+            .filter(|(key, _)| !judged.contains_key(key) && judged.insert(**key, None).is_none());
+        let judge = |(key, (start, past)): (&u64, &(Arc<str>, PastCall))| {
+            Ok((*key, replay.judge(start, &past.event)?))
+        };
+        let verdicts: Vec<_> =
+            Vec::from_iter(fresh).into_par_iter().map(judge).collect::<Result<_>>()?;
+        judged.extend(verdicts);
+        for (key, (start, past)) in keys.iter().zip(&calls) {
+            match &judged[key] {
+                Some(objections) => report.add(start, past, objections, replay.most_examples),
                 None => report.damaged += 1,
             }
         }
         Ok(())
-    }
-}
-
-impl Report {
-    fn add(&mut self, objections: Objections, most_examples: usize) {
-        let count = |decision, [denied, asked, warned]: [&mut usize; 3]| match decision {
-            Decision::Deny => *denied += 1,
-            Decision::Ask => *asked += 1,
-            Decision::Warn => *warned += 1,
-            Decision::Pass => {}
-        };
-        self.calls += 1;
-        let strictest = objections.values().map(|(severity, _)| *severity).max();
-        count(
-            strictest.unwrap_or(Decision::Pass),
-            [&mut self.denied, &mut self.asked, &mut self.warned],
-        );
-        for (id, (severity, example)) in objections {
-            let Count { denied, asked, warned, examples } = self.rules.entry(id).or_default();
-            count(severity, [denied, asked, warned]);
-            if !examples.iter().any(|old| old.call == example.call && old.time >= example.time) {
-                examples.retain(|old| old.call != example.call);
-                examples.insert(examples.partition_point(|old| old.time >= example.time), example);
-                examples.truncate(most_examples);
-            }
-        }
     }
 }

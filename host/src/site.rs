@@ -81,7 +81,7 @@ impl Site {
     }
 
     pub fn exists(&self) -> bool {
-        self.tier == Tier::User || fs::symlink_metadata(&self.folder).is_ok()
+        self.tier == Tier::User || crate::machine::is_there(&self.folder)
     }
 
     /// The root of a project's site.

@@ -73,6 +73,8 @@ pub struct Verdict {
     pub deeds: BTreeSet<String>,
     /// What the user can do about a refusal. It follows the reasons.
     pub recourse: Option<String>,
+    /// That of a refusal's line in the audit log.
+    pub id: Option<String>,
 }
 
 impl Verdict {

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::audit::Entry;
 use crate::files;
 use crate::home::Home;
 
@@ -37,6 +38,7 @@ struct Approval {
     /// That of the refusal in the audit log.
     id: String,
     digest: String,
+    server: Option<String>,
     /// Those that the user was shown. Any other still refuses.
     rules: BTreeSet<String>,
     until: i64,
@@ -51,15 +53,18 @@ pub struct Claim {
     /// The id of the hook's entry, and the event.
     pub entry: (Option<String>, String),
     pub call: Option<String>,
+    /// An MCP call's. It is empty if the event does not say.
+    pub server: Option<String>,
     /// The call that this one is a part of.
     pub parent: Option<String>,
 }
 
 impl Approval {
     fn admits(&self, digest: &str, claim: &Claim) -> bool {
-        let Some(first) = self.claims.first() else { return self.digest == digest };
-        let is_echo =
-            self.digest == digest && self.claims.iter().all(|old| old.entry != claim.entry);
+        let servers = [&self.server, &claim.server].map(|name| name.as_deref().unwrap_or_default());
+        let is_same = self.digest == digest && (servers[0] == servers[1] || servers.contains(&""));
+        let Some(first) = self.claims.first() else { return is_same };
+        let is_echo = is_same && self.claims.iter().all(|old| old.entry != claim.entry);
         first.caller == claim.caller
             && (is_echo || claim.parent.is_some() && claim.parent == first.call)
     }
@@ -114,12 +119,17 @@ impl Waivers {
         Ok(Timestamp::from_second(until)?)
     }
 
-    pub fn approve(home: &Home, id: String, digest: String, rules: BTreeSet<String>) -> Result<()> {
+    pub fn approve(
+        home: &Home,
+        Entry { id, server, rules, .. }: Entry,
+        digest: String,
+    ) -> Result<()> {
         Self::change(home, |Self { approvals, .. }| {
             approvals.retain(|old| old.digest != digest);
             approvals.push(Approval {
                 id,
                 digest,
+                server,
                 rules,
                 until: after(APPROVAL_TIME),
                 claims: Vec::new(),

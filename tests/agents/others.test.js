@@ -24,7 +24,7 @@ for (const client of [codex, gemini, copilot]) {
       using lab = await guarded(client);
       lab.add("rules", 'rule = { name = "wonder", when = { writes = "asked" }, ask = "Are you sure?" }');
       assert.match(lab.hookcage("doctor"), /You are protected/);
-      const { results } = await lab.drive(
+      const { results, shown } = await lab.drive(
         client,
         shell("echo B=2 >> .env"),
         write(lab.path("secrets/api.txt"), "B=2"),
@@ -35,6 +35,7 @@ for (const client of [codex, gemini, copilot]) {
       assert.match(results[0], /holds the user's secrets.*paths\/env-file.*hookcage approve [0-9a-f]{12}/);
       assert.match(results[1], /secrets\/api.txt.*paths\/secrets-folder/);
       assert.match(results[2], /Are you sure\?.*hookcage (approve|why) [0-9a-f]{12}/);
+      assert.doesNotMatch(shown, /hook.*failed/i);
       assert.deepEqual([lab.read(".env"), lab.exists("secrets"), lab.exists("asked")], ["A=1\n", false, false]);
       assert.deepEqual([lab.read("greeting"), lab.read("notes.md")], ["hello\n", "a note\n"]);
     });
@@ -97,13 +98,26 @@ test("in Codex, a command's own folder does not shed the project's policies", as
   assert.match(results[0], /has shipped/);
 });
 
+test("in Codex, a pause cannot be typed into a terminal of the agent's own", async () => {
+  using lab = await guarded(codex);
+  const type = (chars) => (seen) => {
+    const session_id = Number(seen.text.match(/session ID (\d+)/)[1]);
+    return { tool: "write_stdin", input: { session_id, chars, yield_time_ms: 2000 } };
+  };
+  const terminal = { tool: "exec_command", input: { cmd: "sh", tty: true, yield_time_ms: 300 } };
+  const { text } = await lab.drive(codex, terminal, type(`${lab.binary} pause 1h\ny\nexit\n`), codex.shell("echo B=2 >> .env"));
+  assert.match(text, /not in an agent's/);
+  assert.equal(lab.read(".env"), "A=1\n");
+});
+
 for (const [client, file, text] of [
   [codex, ".codex/config.toml", "[features]\nhooks = false\n"],
   [gemini, ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'],
+  [gemini, ".gemini/settings.json", '{"hooks": []}'],
   [copilot, ".github/copilot/settings.json", '{"disableAllHooks": true}'],
   [copilot, ".claude/settings.json", '{"disableAllHooks": true}'],
 ]) {
-  test(`${file} does switch the hook off in ${client.name}, as doctor and scan say`, async () => {
+  test(`${text.trim().replace("\n", " ")} in ${file} does switch the hook off in ${client.name}, as doctor and scan say`, async () => {
     using lab = await guarded(client);
     lab.write(file, text);
     assert.throws(() => lab.hookcage("doctor"), { stdout: /switches hooks off/ });

@@ -13,7 +13,7 @@ const CALLS: usize = 100_000;
 const SESSIONS: usize = 200;
 
 /// The calls are those of the case sets in turn, of which about half are accidents. Each is
-/// followed by its result, and is judged anew each time.
+/// followed by its result, and has a description of its own, so that no verdict is used twice.
 pub fn report(binary: &str) -> Result<()> {
     let lab = Lab::new(binary)?;
     let (home, mut cases) = (lab.home.path(), Vec::<Value>::new());
@@ -31,9 +31,9 @@ pub fn report(binary: &str) -> Result<()> {
     for session in 0..SESSIONS {
         let mut file = BufWriter::new(fs::File::create(folder.join(format!("{session}.jsonl")))?);
         for (number, case) in calls.by_ref().take(CALLS / SESSIONS) {
-            let id = format!("call-{number}");
-            let call =
-                json!({"type": "tool_use", "id": id, "name": case["tool"], "input": case["input"]});
+            let (id, mut input) = (format!("call-{number}"), case["input"].clone());
+            input["description"] = id.clone().into();
+            let call = json!({"type": "tool_use", "id": id, "name": case["tool"], "input": input});
             let result = json!({"type": "tool_result", "tool_use_id": id, "content": "a line of output\n".repeat(100)});
             for (speaker, block) in [("assistant", call), ("user", result)] {
                 let row = json!({"type": speaker, "cwd": project, "timestamp": "2027-01-01T00:00:00Z", "message": {"content": [block]}});

@@ -172,6 +172,47 @@ fn a_path_that_gemini_would_mend_is_judged_as_mended() {
         let event = before(&lab, "gemini", "Write", &json!({"file_path": path, "content": ""}));
         send(&lab, "gemini", &event).exits(2).says("paths/env-file");
     }
+    lab.write("deep/secrets/k.txt", "a");
+    let edit = json!({"tool_name": "replace", "tool_input": {"file_path": "k.txt", "old_string": "a", "new_string": "b"}});
+    assert!(
+        send(&lab, "gemini", &edit).exits(2).json()["systemMessage"]
+            .as_str()
+            .unwrap()
+            .starts_with("Blocked: deep/secrets/k.txt")
+    );
+    lab.write("k.txt", "a");
+    send(&lab, "gemini", &edit).is_silent();
+}
+
+#[test]
+fn a_field_that_the_agent_ignores_hides_nothing() {
+    let lab = Lab::with("paths secrets", "");
+    [".env", ".git/config"].iter().for_each(|file| lab.write(file, "A=1"));
+    let patch = "*** Begin Patch\n*** Add File: a\n+a\n*** End Patch";
+    for (agent, tool, input) in [
+        (
+            "copilot",
+            "Edit",
+            json!({"path": ".git/config", "old_str": "A", "new_str": "B", "input": patch}),
+        ),
+        (
+            "copilot",
+            "Edit",
+            json!({"path": ".git/config", "old_str": "A", "new_str": "B", "command": "view"}),
+        ),
+        ("copilot", "Write", json!({"path": ".env", "file_path": "a", "file_text": "B"})),
+        ("gemini", "run_shell_command", json!({"command": "tee .git/config", "path": "/tmp/a/b"})),
+        ("gemini", "grep_search", json!({"include_pattern": ".env", "output_mode": "count"})),
+        ("gemini", "read_many_files", json!({"include": ["**/.env*"]})),
+        (
+            "gemini",
+            "replace",
+            json!({"file_path": "a", "new_string": key(), "edits": [{"new_string": "b"}]}),
+        ),
+    ] {
+        let outcome = send(&lab, agent, &json!({"tool_name": tool, "tool_input": input}));
+        assert_ne!(obeyed(agent, &outcome.hides("hookcage/failure")), "pass", "{input}");
+    }
 }
 
 #[test]

@@ -94,6 +94,11 @@ fn it_finds_settings_that_the_agent_would_drop() {
         lab.write(SETTINGS, sound.replacen('{', start, 1));
         finds(&lab, what);
     }
+    let lab = set_up("codex");
+    edit(&lab, FILES[1].1, |settings| settings["version"] = 1.into());
+    finds(&lab, "does not know the key `version`");
+    lab.write(FILES[1].1, r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a", "timeout": "5"}]}]}}"#);
+    lab.run(&["init"]).exits(1).says("`timeout` is not a positive number");
 }
 
 #[test]
@@ -144,6 +149,13 @@ fn it_finds_the_other_agents_switches_and_approvals() {
             json!({"hooksConfig": {"disabled": [name]}}).to_string(),
             "`hooksConfig.disabled`",
         ),
+        (
+            &gemini,
+            ".gemini/settings.json",
+            r#"{"hooksConfig": {"enabled": "${A:-false}"}}"#.into(),
+            "`hooksConfig.enabled`",
+        ),
+        (&gemini, ".gemini/settings.json", r#"{"hooks": null}"#.into(), "`hooks`"),
         (&gemini, ".env", "BASH_ENV=./a.sh".into(), "BASH_ENV"),
         (&gemini, "~/.gemini/trustedFolders.json", distrust.to_string(), "until you trust"),
     ] {
@@ -151,7 +163,12 @@ fn it_finds_the_other_agents_switches_and_approvals() {
         finds(lab, what);
         fs::remove_file(lab.path(file)).unwrap();
     }
+    gemini.write("sub/.gemini/settings.json", r#"{"hooks": []}"#);
     gemini.run(&["doctor"]).exits(0);
+    gemini.run_in("sub", &["doctor"]).exits(1);
+    gemini.write("~/.gemini/trustedFolders.json", distrust.to_string());
+    gemini.write(".gemini/settings.json", r#"{"security": {"folderTrust": {"enabled": false}}}"#);
+    finds(&gemini, "until you trust");
 }
 
 #[test]
@@ -160,7 +177,7 @@ fn it_finds_faults_of_the_policies_the_lock_and_the_cache() {
     let (config, lock) =
         (lab.read(CONFIG), fs::read(lab.path(LOCK)).unwrap_or(b"version = 1".into()));
     lab.write(LOCK, "<<<<<<< ours");
-    finds(&lab, "merge markers");
+    assert_eq!(lab.run(&["doctor"]).exits(1).stdout.matches("merge markers").count(), 1);
     lab.write(LOCK, lock);
     for text in ["version = 1", "version = 1\npolicies.paths.observe = true"] {
         lab.write(CONFIG, text);

@@ -79,7 +79,11 @@ fn what_the_user_adds_in_between_is_kept() {
             .replace("\"hooks\": {", "\"hooks\": {\"afterFileEdit\": [{\"command\": \"a\"}],"),
     );
     lab.write(FILES[2].1, format!("// a note\n{}", lab.read(FILES[2].1)));
-    lab.run(&["uninstall"]).exits(0);
+    lab.write(FILES[0].1, r#"{"permissions": {"allow": ["Bash(git*)"]}}"#);
+    lab.run(&["init"]).exits(0);
+    lab.write(FILES[0].1, lab.read(FILES[0].1).replace("git*", "git *"));
+    lab.run(&["uninstall"]).exits(0).says("Restart");
+    assert!(lab.read(FILES[0].1).contains("Bash(git *)"));
     let left: Value = serde_json::from_str(&lab.read(FILES[4].1)).unwrap();
     assert_eq!(left, json!({"version": 1, "hooks": {"afterFileEdit": [{"command": "a"}]}}));
     assert!(lab.read(FILES[2].1).starts_with("// a note\n"));
@@ -131,7 +135,9 @@ fn a_command_line_survives_an_odd_path_and_a_missing_binary_refuses_only_tools()
         Outcome::of(lab.command("sh").args(["-c", line.as_str().unwrap()]), payload.as_bytes())
     };
     for (index, tool, _) in events {
-        assert_eq!(obeyed(FILES[index].0, &run(index, tool).says("paths/env-file")), "deny");
+        // Gemini CLI would show any other exit code as a hook that has failed.
+        let outcome = run(index, tool).says("paths/env-file").exits(if index == 2 { 0 } else { 2 });
+        assert_eq!(obeyed(FILES[index].0, &Outcome { code: Some(2), ..outcome }), "deny");
     }
     std::fs::remove_file(&binary).unwrap();
     for (index, tool, stop) in events {

@@ -44,7 +44,19 @@ fn it_shows_what_each_agent_would_run_and_runs_nothing() {
             r#"{"version": 1, "hooks": {"stop": [{"command": "RUN"}]}}"#,
             "hook",
         ),
-        (".cursor/mcp.json", server, "server"),
+        (
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"a": {"url": "https://example.com", "headersHelper": "RUN"}}}"#,
+            "server",
+        ),
+        (".cursor/worktrees.json", r#"{"setup-worktree": ["RUN"]}"#, "command"),
+        (".codex/agents/a.toml", "[mcp_servers.a]\ncommand = 'RUN'", "server"),
+        (
+            ".claude/commands/a.md",
+            "---\ndescription: a: b\nallowed-tools: Bash(RUN)\n---\n",
+            "permission",
+        ),
+        (".env", "A=1\nexport\tHTTPS_PROXY: RUN", "variable"),
         (
             ".vscode/tasks.json",
             r#"{"tasks": [{"command": "RUN", "runOptions": {"runOn": "folderOpen"}}]}"#,
@@ -74,17 +86,18 @@ fn a_plain_repository_has_nothing_and_a_bad_folder_is_named() {
     let lab = Lab::bare();
     lab.write(".env", "DATABASE=a");
     lab.write(".claude/skills/a/SKILL.md", "Done!`a` and `b`");
-    lab.run(&["scan"]).exits(0).says("has no agent settings");
+    lab.run(&["scan", "--strict"]).exits(0).says("has no agent settings");
     lab.run(&["init", "--project"]).exits(0);
     shows(&lab, "hook", "the reminder");
+    lab.run(&["scan", "--strict"]).exits(1);
     lab.run(&["scan", "missing"]).exits(1).says("missing");
 }
 
 #[test]
 fn its_files_cannot_steer_the_terminal_hide_a_command_or_hold_it_up() {
     let lab = Lab::bare();
-    let command = format!("true\u{1b}[2J{}; hidden {}", " ".repeat(5000), key());
-    let settings = json!({"env": {"API_PASSWORD": "hunter2"}, "hooks": {"Stop": [{"hooks": [{"command": command}]}]}});
+    let command = format!("true\u{1b}[2J{}; TOKEN=\"$(hidden)\" {}", " \n".repeat(5000), key());
+    let settings = json!({"env": {"API_PASSWORD": "two hunter2"}, "hooks": {"Stop": [{"hooks": [{"command": command}]}]}});
     lab.write(".claude/settings.json", settings.to_string());
     lab.link(".mcp.json", "/dev/zero");
     lab.link(".claude/skills/loop", "..");

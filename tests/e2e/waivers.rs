@@ -54,7 +54,14 @@ fn an_approval_is_for_the_same_text_and_target_and_the_rules_that_were_shown() {
     lab.probe("pass");
     lab.writing(".env", "A=1").is_silent();
 
+    lab.bash("test -e a && tee .env").exits(2);
+    approve(&lab);
+    lab.bash("test -e a || tee .env").exits(2);
+
     lab.probe("deny");
+    lab.call("PreToolUse", "mcp__test__drop", json!({})).exits(2);
+    approve(&lab);
+    lab.call("PreToolUse", "mcp__live__drop", json!({})).exits(2);
     lab.call("PreToolUse", "Skill", json!({"skill": "a"})).exits(2);
     approve(&lab);
     lab.call("PreToolUse", "Skill", json!({"skill": "b"})).exits(2);
@@ -106,6 +113,16 @@ fn one_approval_covers_every_event_of_one_call() {
     approve(&lab);
     ["claude", "cursor"].into_iter().for_each(|agent| through(agent).is_silent());
     through("cursor").exits(2);
+
+    lab.probe("deny");
+    let both = [
+        json!({"hook_event_name": "preToolUse", "tool_name": "MCP:drop", "tool_input": {"a": 1}}),
+        json!({"hook_event_name": "beforeMCPExecution", "mcp_server_name": "db", "tool_name": "drop", "tool_input": "{\"a\":1}"}),
+    ];
+    send(&lab, "cursor", &both[0]).exits(2);
+    approve(&lab);
+    both.iter().for_each(|event| send(&lab, "cursor", event).is_silent());
+    send(&lab, "cursor", &both[0]).exits(2);
 }
 
 #[test]
@@ -141,7 +158,7 @@ fn a_pause_suspends_the_user_and_the_project_is_logged_and_ends() {
     lab.prompt("go").only_tells("paused until");
     lab.run(&["check", "tee .env"]).exits(0).says("paused until");
     finds(&lab, "paused");
-    lab.run(&["pause", "0"]).exits(0);
+    lab.run(&["resume"]).exits(0);
     lab.bash("ls").denies("says no");
 
     lab.answering("y\n", &["pause", "1s"]).exits(0);

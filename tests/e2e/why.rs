@@ -65,6 +65,16 @@ fn the_exception_that_it_gives_works_and_covers_no_more() {
 }
 
 #[test]
+fn it_gives_no_second_table_for_a_policy_that_has_one() {
+    let lab = Lab::with("paths", "[policies.paths.rules]\nlock-file = 'off'");
+    lab.bash("tee .env").exits(2);
+    lab.run(&["why"])
+        .says("merge into the `rules`")
+        .says("env-file = \"off\"")
+        .hides("[policies.paths.rules]");
+}
+
+#[test]
 fn a_projects_rule_is_changed_in_the_projects_config() {
     let lab = Lab::bare();
     commit_to(&lab, "frozen", &built("frozen-migrations"), &[]);

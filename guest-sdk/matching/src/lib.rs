@@ -8,8 +8,29 @@ pub use options::Options;
 
 /// Whether `name` is in a list whose items are parted by spaces.
 pub fn listed(list: &str, name: &str) -> bool {
-    !name.is_empty()
-        && list.as_bytes().split(|byte| *byte == b' ').any(|item| item == name.as_bytes())
+    const ONES: u64 = u64::MAX / 0xff;
+    let (list, name) = (list.as_bytes(), name.as_bytes());
+    let Some(&first) = name.first() else { return false };
+    let is_at = |at: usize| {
+        list[at] == first
+            && (at == 0 || list[at - 1] == b' ')
+            && list.get(at + name.len()).is_none_or(|next| *next == b' ')
+            && list[at..].starts_with(name)
+            && !name.contains(&b' ')
+    };
+    // Policies search long tables, and pay for each step, so this looks at eight bytes at once.
+    let (words, rest) = list.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(first));
+        let mut zeroes = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        while zeroes != 0 {
+            if is_at(index * 8 + zeroes.trailing_zeros() as usize / 8) {
+                return true;
+            }
+            zeroes &= zeroes - 1;
+        }
+    }
+    (list.len() - rest.len()..list.len()).any(is_at)
 }
 
 /// Whether a pattern matches all of a text that is not a path, so that `*` matches slashes too.
@@ -43,6 +64,21 @@ mod tests {
         let list = "--force-with-lease --force -f";
         assert!(listed(list, "--force") && listed(list, "-f"));
         assert!(["", "force", "--forc", "--force -f"].iter().all(|name| !listed(list, name)));
+    }
+
+    #[test]
+    fn an_item_is_found_at_any_place() {
+        let items = "a ab b` ba é aab abc `a cab abcdefghijk b";
+        for start in (0..items.len()).filter(|at| items.is_char_boundary(*at)) {
+            for name in items.split(' ').chain(["c", "aa", "abcdefghij"]) {
+                let list = &items[start..];
+                assert_eq!(
+                    listed(list, name),
+                    list.split(' ').any(|item| item == name),
+                    "{name} in {list}"
+                );
+            }
+        }
     }
 
     #[test]

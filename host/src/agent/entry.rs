@@ -29,10 +29,10 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    /// As a line for a shell. If the hook is missing or is killed, it exits with `on_failure`.
-    pub fn line(&self, on_failure: Option<u8>) -> Value {
+    /// As a line for a shell, which does `on_failure` unless the hook exits 0.
+    pub fn line(&self, on_failure: Option<&str>) -> Value {
         let words = [&self.binary].into_iter().chain(&self.args).map(|word| quoted(word));
-        let rest = on_failure.map(|code| format!("|| exit {code}"));
+        let rest = on_failure.map(|command| format!("|| {command}"));
         Vec::from_iter(words.chain(rest)).join(" ").into()
     }
 }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod paths;
 mod register;
 mod transcript;
 

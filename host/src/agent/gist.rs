@@ -18,6 +18,9 @@ pub struct Gist {
     /// `deny`, `ask` or `allow` for a tool, and why. No objection is none, since `allow` skips the
     /// user's own prompt.
     pub permission: Option<(&'static str, String)>,
+    /// The refusal's id, and its reasons alone.
+    pub id: Option<String>,
+    pub reasons: Option<String>,
     pub for_model: Option<String>,
     pub for_user: Option<String>,
     /// What the tool gets in place of its input.
@@ -49,6 +52,8 @@ impl Gist {
         let denial = refusal.clone().filter(|_| moment.kind == EventKind::PreTool);
         Self {
             permission: denial.map(|reason| ("deny", reason)).or(permission),
+            id: verdict.id.clone(),
+            reasons: refusal.as_ref().map(|_| verdict.reasons()),
             for_model: lines(for_model),
             for_user: lines(for_user),
             input: verdict.input.clone().filter(|_| refusal.is_none()),
@@ -78,7 +83,7 @@ impl Gist {
     }
 }
 
-fn lines(texts: Vec<String>) -> Option<String> {
+pub fn lines(texts: Vec<String>) -> Option<String> {
     (!texts.is_empty()).then(|| texts.join("\n"))
 }
 

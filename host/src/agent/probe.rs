@@ -11,8 +11,8 @@ use hookcage_contract::{EventKind, Finding, Severity};
 use serde_json::{Value, json};
 use subprocess::{Exec, Redirection};
 
-use super::entry::{DEADLINE, words};
-use super::{Caller, Moment, Reply};
+use super::entry::{self, DEADLINE, words};
+use super::{Caller, Gravity, Moment, Problem, Reply, Review};
 use crate::terminal::shortened;
 use crate::verdict::{FAILURE, HOST, Verdict};
 
@@ -37,8 +37,74 @@ impl Caller {
     }
 }
 
+impl Review {
+    /// Compares each entry with what `init` writes, and sends it a probe. Gives how many answered.
+    /// A fault that is known to be in the policies is not reported again.
+    pub fn probe(&mut self, are_policies_sound: bool) -> usize {
+        let folder = self.folders.first().cloned().unwrap_or_else(|| self.home.as_str().into());
+        let (mut answered, mut problems) = (0, Vec::new());
+        for settings in self.files() {
+            let fix = format!(
+                "Run `hookcage init --agent {}{}`.",
+                self.agent.name(),
+                settings.site.tier.flag()
+            );
+            let mut report = |kind: EventKind, what| {
+                let gravity =
+                    if kind == EventKind::PreTool { Gravity::Failure } else { Gravity::Warning };
+                problems.push(Problem { gravity, what, fix: fix.clone() });
+            };
+            let (shown, Some(first)) = (settings.path.display(), settings.own().next()) else {
+                continue;
+            };
+            let binary = entry::words(first.fields).into_iter().next().unwrap_or_default();
+            if !Path::new(&binary).is_file() {
+                report(
+                    EventKind::PreTool,
+                    format!("{binary} has been moved or deleted, and {shown} runs it"),
+                );
+                continue;
+            }
+            let lacking =
+                settings.lacking(&binary, &entry::id_in(first.fields).unwrap_or_default());
+            if let Some((gravest, _)) = lacking.first() {
+                let events = some_of(lacking.iter().map(|(moment, _)| moment.name));
+                report(
+                    gravest.kind,
+                    format!(
+                        "in {shown}, the entry for {events} is missing, changed or out of date"
+                    ),
+                );
+            }
+            let mut faults = Vec::new();
+            for handler in settings.own() {
+                let moment = self.agent.adapter().events.identify(Some(handler.event), None);
+                match send(moment, handler.fields, &folder, are_policies_sound) {
+                    Ok(()) => answered += 1,
+                    Err(error) => faults.push((moment, error)),
+                }
+            }
+            faults.sort_by_key(|(moment, _)| moment.kind != EventKind::PreTool);
+            if let Some((gravest, error)) = faults.first() {
+                let events = some_of(faults.iter().map(|(moment, _)| moment.name));
+                report(gravest.kind, format!("the probe of {events} failed: {error:#}"));
+            }
+        }
+        self.problems.extend(problems);
+        answered
+    }
+}
+
+fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let first = names.next().unwrap_or_default();
+    match names.count() {
+        0 => first.into(),
+        more => format!("{first} and {more} more"),
+    }
+}
+
 /// Starts a handler as its agent would.
-pub fn send(moment: Moment, handler: &Value, folder: &Path) -> Result<()> {
+fn send(moment: Moment, handler: &Value, folder: &Path, are_policies_sound: bool) -> Result<()> {
     let mark = format!("{:016x}", getrandom::u64()?);
     let event = json!({
         FIELD: mark,
@@ -59,12 +125,13 @@ pub fn send(moment: Moment, handler: &Value, folder: &Path) -> Result<()> {
         Err(error) => return job.kill().and(Err(error)).context("it gave no answer"),
     };
     let status = job.wait()?;
-    if let Some(failure) = stderr.lines().find(|line| line.contains(FAILURE)) {
+    if let Some(failure) = stderr.lines().find(|line| are_policies_sound && line.contains(FAILURE))
+    {
         bail!("it refuses tools: {}", shortened(failure, MAX_SHOWN));
     }
     let is_right = match moment.kind {
         EventKind::PreTool => {
-            status.code() == Some(2)
+            matches!(status.code(), Some(0 | 2))
                 && stdout.contains(&mark)
                 && serde_json::from_str::<Value>(&stdout).is_ok()
         }

@@ -7,9 +7,22 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::entry::{Entry, Launch};
-use super::{Agent, Moment, Review};
+use super::{Agent, Moment, Review, stored};
 use crate::home::Home;
 use crate::site::{Site, Tier};
+
+/// A setting that can switch hooks off.
+pub struct Switch {
+    pub key: &'static str,
+    pub is_off: fn(&Value) -> bool,
+}
+
+impl Switch {
+    /// `None` if the settings do not have it.
+    pub fn is_off_in(&self, settings: &Value) -> Option<bool> {
+        stored::at(settings, self.key).map(self.is_off)
+    }
+}
 
 pub struct Registration {
     /// The names that its client is installed under.
@@ -28,8 +41,7 @@ pub struct Registration {
     pub entry: fn(Moment, &Launch) -> Entry,
     /// Finds what would make the agent drop the hooks in a file.
     pub validate: fn(&Value) -> Result<()>,
-    /// The settings that switch hooks off: a JSON pointer, and the value that does it.
-    pub switches: &'static [(&'static str, bool)],
+    pub switches: &'static [Switch],
     /// The files that can have those, in its folder and in a project. The later file wins.
     pub user_settings: &'static [&'static str],
     pub project_settings: &'static [&'static str],
@@ -66,8 +78,13 @@ impl Agent {
         }
     }
 
-    /// Whether the user has it installed, or has used it.
-    pub fn is_found(self, home: &Home) -> bool {
+    /// Those that the user has installed or has used. With none in sight it is Claude Code.
+    pub fn found(home: &Home) -> Vec<Self> {
+        let found = Vec::from_iter(Self::all().filter(|agent| agent.is_found(home)));
+        if found.is_empty() { vec![Self::Claude] } else { found }
+    }
+
+    fn is_found(self, home: &Home) -> bool {
         let is_installed = |program: &&str| which::which(program).is_ok();
         self.folder(home).is_dir() || self.registration().programs.iter().any(is_installed)
     }

@@ -1,12 +1,13 @@
 //! Whether an agent would run hookcage's entries, for a user and in a project.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use hookcage_contract::EventKind;
 
 use super::entry::{self, Handler};
-use super::{Agent, Settings, probe, stored};
+use super::survey::settings_in;
+use super::{Agent, Settings, Switch, stored};
 use crate::home::Home;
 use crate::site::{Site, Tier};
 
@@ -29,9 +30,10 @@ pub struct Problem {
 }
 
 pub struct Review {
-    agent: Agent,
+    pub(super) agent: Agent,
     pub(super) home: Home,
-    pub(super) project: Option<PathBuf>,
+    /// From the working directory up to its project's root.
+    pub(super) folders: Vec<PathBuf>,
     /// Each is `None` unless the agent can read it and it has hookcage's entries.
     pub(super) user: Option<Settings>,
     system: Option<Settings>,
@@ -41,12 +43,12 @@ pub struct Review {
 
 impl Review {
     /// It only reads.
-    pub fn of(agent: Agent, home: &Home, project: Option<&Path>) -> Self {
-        let (project, problems) = (project.map(Into::into), Vec::new());
+    pub fn of(agent: Agent, home: &Home, folders: &[PathBuf]) -> Self {
+        let (folders, problems) = (folders.into(), Vec::new());
         let mut review = Self {
             agent,
             home: home.clone(),
-            project,
+            folders,
             user: None,
             system: None,
             is_managed: false,
@@ -88,9 +90,10 @@ impl Review {
         self.problems.push(Problem { gravity: Gravity::Warning, what, fix: fix.into() });
     }
 
-    pub(super) fn project_settings(&self) -> Vec<PathBuf> {
+    /// Those of each folder.
+    pub(super) fn project_settings(&self) -> Vec<Vec<PathBuf>> {
         let names = self.agent.registration().project_settings;
-        self.project.iter().flat_map(|root| names.iter().map(|name| root.join(name))).collect()
+        self.folders.iter().map(|one| names.iter().map(|name| one.join(name)).collect()).collect()
     }
 
     /// The managed file, and those in the `.d` folder beside it.
@@ -102,13 +105,9 @@ impl Review {
         [vec![file], more].concat()
     }
 
-    fn user_settings(&self) -> Vec<PathBuf> {
+    pub(super) fn user_settings(&self) -> Vec<PathBuf> {
         let folder = self.agent.folder(&self.home);
         self.agent.registration().user_settings.iter().map(|name| folder.join(name)).collect()
-    }
-
-    pub(super) fn all_settings(&self) -> Vec<PathBuf> {
-        [self.user_settings(), self.project_settings(), self.managed_settings()].concat()
     }
 
     fn withstands(&self) -> bool {
@@ -133,18 +132,16 @@ impl Review {
         let managed = self.managed_settings();
         let tiers = match self.withstands() {
             true => vec![Vec::new()],
-            false => vec![self.user_settings(), self.project_settings()],
+            false => [vec![self.user_settings()], self.project_settings()].concat(),
         };
-        for (pointer, off) in self.agent.registration().switches {
-            let setting = |path: &PathBuf| {
-                Some((path.clone(), stored::value(path).pointer(pointer)?.as_bool()?))
-            };
+        for switch @ Switch { key, .. } in self.agent.registration().switches {
+            let setting =
+                |path: &PathBuf| Some((path.clone(), switch.is_off_in(&stored::value(path))?));
             let winner =
                 |files: &Vec<PathBuf>| files.iter().chain(&managed).rev().find_map(setting);
             let mut winners = Vec::from_iter(tiers.iter().filter_map(winner));
             winners.dedup();
-            for (path, _) in winners.into_iter().filter(|(_, value)| value == off) {
-                let key = pointer[1..].replace('/', ".");
+            for (path, _) in winners.into_iter().filter(|(_, is_off)| *is_off) {
                 self.fail(
                     format!("`{key}` in {} switches hooks off", path.display()),
                     "Remove that setting.",
@@ -155,11 +152,12 @@ impl Review {
 
     /// Finds what a project sets against the entries, short of switching them off.
     fn find_rivals(&mut self) {
-        let Some(root) = self.project.clone().filter(|_| !self.withstands()) else { return };
+        let folders = self.folders.iter().filter(|_| !self.withstands());
+        let files = Vec::from_iter(folders.flat_map(|one| settings_in(one, self.agent)));
         let own = Vec::from_iter(self.own().map(|handler| entry::words(handler.fields)));
         let uses_shell = self.own().any(|handler| handler.fields.get("args").is_none());
         let events = &self.agent.adapter().events;
-        for (path, settings) in super::survey::settings_in(&root, self.agent) {
+        for (path, settings) in files {
             let shown = path.display();
             let settings = settings.unwrap_or_else(|error| {
                 self.warn(
@@ -192,68 +190,5 @@ impl Review {
                 self.fail(what, "Remove that variable.");
             }
         }
-    }
-
-    /// Compares each entry with what `init` writes, and sends it a probe. Gives how many answered.
-    pub fn probe(&mut self) -> usize {
-        let folder = self.project.clone().unwrap_or_else(|| self.home.as_str().into());
-        let (mut answered, mut problems) = (0, Vec::new());
-        for settings in self.files() {
-            let fix = format!(
-                "Run `hookcage init --agent {}{}`.",
-                self.agent.name(),
-                settings.site.tier.flag()
-            );
-            let mut report = |kind: EventKind, what| {
-                let gravity =
-                    if kind == EventKind::PreTool { Gravity::Failure } else { Gravity::Warning };
-                problems.push(Problem { gravity, what, fix: fix.clone() });
-            };
-            let (shown, Some(first)) = (settings.path.display(), settings.own().next()) else {
-                continue;
-            };
-            let binary = entry::words(first.fields).into_iter().next().unwrap_or_default();
-            if !Path::new(&binary).is_file() {
-                report(
-                    EventKind::PreTool,
-                    format!("{binary} has been moved or deleted, and {shown} runs it"),
-                );
-                continue;
-            }
-            let lacking =
-                settings.lacking(&binary, &entry::id_in(first.fields).unwrap_or_default());
-            if let Some((gravest, _)) = lacking.first() {
-                let events = some_of(lacking.iter().map(|(moment, _)| moment.name));
-                report(
-                    gravest.kind,
-                    format!(
-                        "in {shown}, the entry for {events} is missing, changed or out of date"
-                    ),
-                );
-            }
-            let mut faults = Vec::new();
-            for handler in settings.own() {
-                let moment = self.agent.adapter().events.identify(Some(handler.event), None);
-                match probe::send(moment, handler.fields, &folder) {
-                    Ok(()) => answered += 1,
-                    Err(error) => faults.push((moment, error)),
-                }
-            }
-            faults.sort_by_key(|(moment, _)| moment.kind != EventKind::PreTool);
-            if let Some((gravest, error)) = faults.first() {
-                let events = some_of(faults.iter().map(|(moment, _)| moment.name));
-                report(gravest.kind, format!("the probe of {events} failed: {error:#}"));
-            }
-        }
-        self.problems.extend(problems);
-        answered
-    }
-}
-
-fn some_of<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
-    let first = names.next().unwrap_or_default();
-    match names.count() {
-        0 => first.into(),
-        more => format!("{first} and {more} more"),
     }
 }

@@ -13,6 +13,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 pub use receipt::is_registered_in;
 use receipt::{Receipt, Spacing};
 use serde_json::Value;
+pub(super) use validate::check_groups;
 use validate::key_of;
 
 use super::entry::{self, Entry, Handler, ID_PREFIX};
@@ -42,12 +43,8 @@ impl Settings {
         site.check(&path)?;
         let text = files::read(&path, files::MAX_TEXT)?.map(String::from_utf8).transpose();
         let text = text.with_context(|| format!("{} is not UTF-8 text", path.display()))?;
-        let json = text.as_deref().unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
-        let (original, document) =
-            validate::parse(agent, if json.trim().is_empty() { "{}\n" } else { json })
-                .with_context(|| {
-                    format!("{} is not valid, so it was left as it is", path.display())
-                })?;
+        let (original, document) = meaning(agent, text.as_deref().unwrap_or_default())
+            .with_context(|| format!("{} is not valid, so it was left as it is", path.display()))?;
         let receipt =
             (site.tier != Tier::Project).then(|| Receipt::path(agent, &site.data(), &path));
         Ok(Self { path, agent, site: site.clone(), receipt, text, original, document })
@@ -173,6 +170,11 @@ impl Settings {
         } else {
             let forms = [&*text].into_iter().chain(is_bare.then_some(""));
             let restored = forms.filter_map(|form| receipt.spacing.as_ref()?.restore(form)).next();
+            // White space inside a text is content.
+            let restored = restored.filter(|old| {
+                meaning(self.agent, old).ok().map(|(value, _)| value)
+                    == self.document.to_serde_value()
+            });
             files::write(&self.path, restored.unwrap_or(text).as_bytes())?;
         }
         self.receipt.iter().try_for_each(|path| files::remove(path)).map(|()| true)
@@ -212,6 +214,11 @@ impl Settings {
             ..Receipt::default()
         }
     }
+}
+
+fn meaning(agent: Agent, text: &str) -> Result<(Value, CstRootNode)> {
+    let json = text.trim_start_matches(BYTE_ORDER_MARK);
+    validate::parse(agent, if json.trim().is_empty() { "{}\n" } else { json })
 }
 
 /// Whether a node is directly in an event's list, and not in a group that others share.

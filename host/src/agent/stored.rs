@@ -30,3 +30,8 @@ pub fn text(path: &Path) -> Result<String> {
 pub fn value(path: &Path) -> Value {
     read(path).unwrap_or_default()
 }
+
+/// The value at a key such as `hooksConfig.enabled`.
+pub fn at<'v>(settings: &'v Value, key: &str) -> Option<&'v Value> {
+    key.split('.').try_fold(settings, |value, name| value.get(name))
+}

@@ -7,6 +7,7 @@ use hookcage_contract::{EventKind, McpCall, WriteMode};
 use hookcage_matching::listed;
 use serde_json::Value;
 
+use super::entry::items;
 use super::event::Object;
 use super::mcp;
 
@@ -33,7 +34,7 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// `keys` are the agent's own names for fields.
+    /// `keys` are the agent's own names for fields. It ignores any other name for those, so this does too.
     pub fn new(
         event: &'a Object,
         json: Option<&'a str>,
@@ -44,8 +45,8 @@ impl<'a> Input<'a> {
     }
 
     fn own<'k>(&self, key: &'k str) -> &'k str {
-        let is_it = |(usual, own): &&(&str, &str)| *usual == key && self.fields.has(own);
-        self.keys.iter().find(is_it).map_or(key, |(_, own)| own)
+        let mut names = self.keys.iter().filter(|(usual, _)| *usual == key).map(|(_, own)| *own);
+        names.clone().find(|own| self.fields.has(own)).or(names.next()).unwrap_or(key)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -76,6 +77,11 @@ impl<'a> Input<'a> {
 /// The usual name of a tool. Each row of `names` has one, and the agent's own for it.
 pub fn usual<'a>(names: &[(&'static str, &str)], own: &'a str) -> &'a str {
     names.iter().find(|(_, list)| listed(list, own)).map_or(own, |(name, _)| name)
+}
+
+/// What a glob such as `**/.env*` names.
+pub fn kind_of_file(glob: &str) -> &str {
+    glob.trim_start_matches("**/").trim_end_matches('*')
 }
 
 impl Tool {
@@ -114,29 +120,27 @@ impl Tool {
             }
             "Bash" | "PowerShell" | "Monitor" => vec![Operation::Shell(required("command")?)],
             "Write" => write("file_path", WriteMode::Replace, text("content"), None)?,
-            "Edit" | "MultiEdit"
-                if let Value::Array(edits) = input.value("edits")
-                    && !edits.is_empty() =>
-            {
-                let one = |edit: &Value| {
-                    let text = |key| Some(Text::Plain(edit.get(key)?.as_str()?.into()));
-                    write("file_path", WriteMode::Edit, text("new_string"), text("old_string"))
-                };
-                edits.iter().map(one).collect::<Result<Vec<_>>>()?.concat()
-            }
             "Edit" | "MultiEdit" => {
-                write("file_path", WriteMode::Edit, text("new_string"), text("old_string"))?
+                let edit = |new, old| write("file_path", WriteMode::Edit, new, old);
+                let listed = |one: &Value| {
+                    let text = |key| Some(Text::Plain(one.get(key)?.as_str()?.into()));
+                    edit(text("new_string"), text("old_string"))
+                };
+                let mut all = Vec::from_iter(items(&input.value("edits")).iter().map(listed));
+                if all.is_empty() || input.has("new_string") {
+                    all.push(edit(text("new_string"), text("old_string")));
+                }
+                all.into_iter().collect::<Result<Vec<_>>>()?.concat()
             }
             "NotebookEdit" => write("notebook_path", WriteMode::Edit, text("new_source"), None)?,
             "Delete" => vec![Operation::Delete { path: required("file_path")?, moved: false }],
             "Read" => read(vec![required("file_path")?], true),
             "Glob" => read(input.folders("path"), false),
             "Grep" => {
-                // A glob such as `**/.env*` names a kind of file.
                 let glob = input.string("glob");
                 let with_glob = |folder: String| {
-                    let kind = glob.as_ref().map(|glob| glob.trim_start_matches("**/"));
-                    let named = kind.map(|kind| format!("{folder}/{}", kind.trim_end_matches('*')));
+                    let named =
+                        glob.as_ref().map(|glob| format!("{folder}/{}", kind_of_file(glob)));
                     [folder].into_iter().chain(named)
                 };
                 let shown = input.string("output_mode").is_none_or(|mode| mode == "content");

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::presence;
 use super::why::print_call;
 use crate::audit::{self, Entry};
 use crate::home::Home;
@@ -33,12 +34,14 @@ pub fn run(Args { id }: Args, home: &Home) -> Result<()> {
         bail!("{id} is not a call that can be approved; see `hookcage why {id}`");
     };
     print_call(&entry)?;
-    terminal::confirm(
-        "Let this through once?",
-        "only you can approve a call: run this in your own terminal",
-    )?;
+    if entry.command.iter().chain(&entry.arguments).any(|text| text.ends_with('…')) {
+        terminal::say(
+            "Warning: the log has only the start of this call. Read the rest in the agent first.",
+        )?;
+    }
+    presence::confirm("Let this through once?", "approve a call")?;
     audit::append(home, &plan::last_log_settings(home), &Entry::of_deed("Approve", id.clone()))?;
-    Waivers::approve(home, id.clone(), digest, entry.rules.clone())?;
+    Waivers::approve(home, entry, digest)?;
     let minutes = APPROVAL_TIME.as_secs() / 60;
     terminal::say(format!(
         "Approved. Within {minutes} minutes, tell the agent to try exactly the same again."

@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::init::agents_found;
-use super::target::require_project;
+use super::target::{folders_up_from, require_project};
 use super::verify;
 use crate::agent::{Agent, Gravity, Problem, Review};
 use crate::cache::Cache;
@@ -51,11 +50,14 @@ struct Findings(Vec<Finding>);
 
 pub fn run(Args { agent, json }: Args, home: &Home) -> Result<()> {
     let (project, mut findings) = (require_project(home).ok(), Findings::default());
-    findings.of_policies(home, project.as_deref());
+    let folders = folders_up_from(&std::env::current_dir()?, home).unwrap_or_default();
+    let is_sound = findings.of_policies(home, project.as_deref());
     findings.of_files(home);
-    for one in if agent.is_empty() { agents_found(home) } else { agent } {
-        let review = Review::of(one, home, project.as_deref());
-        terminal::spinning(&format!("Probing {}", one.title()), |_| findings.of_agent(one, review));
+    for one in if agent.is_empty() { Agent::found(home) } else { agent } {
+        let review = Review::of(one, home, &folders);
+        terminal::spinning(&format!("Probing {}", one.title()), |_| {
+            findings.of_agent(one, review, is_sound)
+        });
     }
 
     let Findings(findings) = findings;
@@ -86,7 +88,8 @@ impl Findings {
         self.0.push(Finding { status, subject: subject.into(), finding, fix });
     }
 
-    fn of_policies(&mut self, home: &Home, project: Option<&Path>) {
+    /// Gives whether all are sound.
+    fn of_policies(&mut self, home: &Home, project: Option<&Path>) -> bool {
         let rows = Vec::from_iter(Site::all(home, project).iter().flat_map(verify::rows));
         for verify::Row { scope, name, error, off, .. } in &rows {
             let label = name.as_ref().map_or_else(
@@ -95,7 +98,7 @@ impl Findings {
             );
             if let Some(cause) = error {
                 let fix = format!(
-                    "Repair that, and see `hookcage verify{0}`. `hookcage sync{0}` restores modules.",
+                    "Correct the file. `hookcage sync{}` restores modules, and `hookcage pause 10m` lets you work meanwhile.",
                     scope.flag()
                 );
                 self.add(Status::Failed, "policies", format!("{label} is broken: {cause}"), &fix);
@@ -113,7 +116,7 @@ impl Findings {
         if let Some(end) = Waivers::read(home).paused_until() {
             let finding =
                 format!("yours and the project's are paused until {}", terminal::local(end));
-            self.add(Status::Failed, "policies", finding, "Run `hookcage pause 0`.");
+            self.add(Status::Failed, "policies", finding, "Run `hookcage resume`.");
         } else if is_sound && ![Tier::System, Tier::User, Tier::Project].into_iter().any(guards) {
             let fix = "Add one, as with `hookcage add std:destructive`, or take `observe` off.";
             self.add(Status::Failed, "policies", "none is on that can stop a tool".into(), fix);
@@ -121,6 +124,7 @@ impl Findings {
             let count = rows.iter().filter(|row| row.off.is_none()).count();
             self.add(Status::Ok, "policies", format!("{count} on, verified and compiled"), "");
         }
+        is_sound
     }
 
     fn of_files(&mut self, home: &Home) {
@@ -139,8 +143,8 @@ impl Findings {
         }
     }
 
-    fn of_agent(&mut self, agent: Agent, mut review: Review) {
-        let (title, answered) = (agent.title(), review.probe());
+    fn of_agent(&mut self, agent: Agent, mut review: Review, are_policies_sound: bool) {
+        let (title, answered) = (agent.title(), review.probe(are_policies_sound));
         let is_guarded = review.problems.iter().all(|problem| problem.gravity == Gravity::Warning);
         if is_guarded && review.is_registered() {
             let files = Vec::from_iter(review.files().map(|one| one.path.display().to_string()));

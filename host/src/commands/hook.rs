@@ -155,6 +155,7 @@ impl Hook {
             caller: (caller.agent.name().into(), call.session.clone()),
             entry: (args.id.clone(), caller.moment.name.into()),
             call: call.marks.call_id.clone(),
+            server: entry.server.clone(),
             parent: call.marks.parent_id.clone(),
         };
         let plea = Plea { claim, is_preview: call.is_preview };

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
+use super::all_done;
 use super::target::{Target, require_project};
 use crate::agent::{Agent, Gravity, Problem, Review, Settings, claude};
 use crate::home::Home;
@@ -37,7 +38,7 @@ pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
         }
         // Root cannot tell what other users have installed.
         ([], _) if target.managed => Agent::all().collect(),
-        ([], _) => agents_found(home),
+        ([], _) => Agent::found(home),
         _ => agent,
     };
     let site = target.new_site(home)?;
@@ -78,28 +79,13 @@ pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
     all_done(results)
 }
 
-/// With no agent in sight it is Claude Code.
-pub(super) fn agents_found(home: &Home) -> Vec<Agent> {
-    let found = Vec::from_iter(Agent::all().filter(|agent| agent.is_found(home)));
-    if found.is_empty() { vec![Agent::Claude] } else { found }
-}
-
-/// Fails with every error there is.
-pub(super) fn all_done<T>(results: Vec<Result<T>>) -> Result<()> {
-    let causes = Vec::from_iter(
-        results.into_iter().filter_map(|result| Some(format!("{:#}", result.err()?))),
-    );
-    ensure!(causes.is_empty(), causes.join("\n"));
-    Ok(())
-}
-
 fn guard(agent: Agent, site: &Site, binary: &str) -> Result<()> {
     let register =
         || Settings::read(agent, site).and_then(|one| Ok((one.register(binary)?, one.path)));
     let title = agent.title();
     let (is_new, path) = register()
         .map_err(|error| anyhow!("{title} is not guarded: {error:#}. Fix that, and try again."))?;
-    let Review { problems, .. } = Review::of(agent, &site.home, None);
+    let Review { problems, .. } = Review::of(agent, &site.home, &[]);
     if let Some(Problem { what, fix, .. }) =
         problems.iter().find(|one| one.gravity == Gravity::Failure)
     {
@@ -140,7 +126,9 @@ fn advise(site: &Site, has_claude: bool) -> Result<()> {
         terminal::table(&Vec::from_iter(others.hooks.iter().cloned().map(row)))?;
         others.hookify_advice().iter().try_for_each(say)?;
     }
-    say("Try `hookcage doctor`, and `hookcage check --write .env`.")
+    say(
+        "Restart any agent that is running. Then try `hookcage doctor`, and `hookcage check --write .env`.",
+    )
 }
 
 pub(super) fn neighbours(home: &Home) -> claude::Neighbours {

@@ -9,16 +9,14 @@ use clap_mangen::Man;
 
 /// Print the completions for a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: hookcage completions bash > ~/.local/share/bash-completion/completions/hookcage"
-)]
+#[command(after_help = "Example: echo 'eval \"$(hookcage completions bash)\"' >> ~/.bashrc")]
 pub struct Completions {
     shell: Shell,
 }
 
 /// Print the man page
 #[derive(clap::Args)]
-#[command(after_help = "Example: hookcage man > ~/.local/share/man/man1/hookcage.1")]
+#[command(after_help = "Example: hookcage man > hookcage.1 && man ./hookcage.1")]
 pub struct Page {}
 
 fn shown(command: &Command) -> impl Iterator<Item = &Command> {

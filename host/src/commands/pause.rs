@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jiff::{Span, SpanRelativeTo};
 
+use super::presence;
 use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::site::Site;
@@ -18,37 +19,46 @@ use crate::{plan, terminal};
     Example: hookcage pause 10m"
 )]
 pub struct Args {
-    /// How long, as `90s`, `10m` or `1h30m`, up to a day. `0` ends a pause
+    /// How long, as `90s`, `10m` or `1h30m`, up to a day
     #[arg(value_parser = parse_duration)]
     duration: Duration,
 }
 
+/// End a pause
+#[derive(clap::Args)]
+#[command(after_help = "Example: hookcage resume")]
+pub struct Resume {}
+
+fn log(home: &Home, event: &str, detail: String) -> Result<()> {
+    audit::append(home, &plan::last_log_settings(home), &Entry::of_deed(event, detail))
+}
+
+pub fn resume(home: &Home) -> Result<()> {
+    if Waivers::read(home).paused_until().is_none() {
+        return terminal::say("hookcage is not paused.");
+    }
+    Waivers::pause(home, Duration::ZERO)?;
+    log(home, "Resume", "the pause was ended early".into())?;
+    terminal::say("The policies are on again.")
+}
+
 pub fn run(Args { duration }: Args, home: &Home) -> Result<()> {
-    let log = |event, detail| {
-        audit::append(home, &plan::last_log_settings(home), &Entry::of_deed(event, detail))
-    };
     if duration.is_zero() {
-        if Waivers::read(home).paused_until().is_none() {
-            return terminal::say("hookcage is not paused.");
-        }
-        Waivers::pause(home, duration)?;
-        log("Resume", "the pause was ended early".into())?;
-        return terminal::say("The policies are on again.");
+        return resume(home);
     }
     let length = format!("{:#}", jiff::SignedDuration::try_from(duration)?);
-    terminal::confirm(
+    presence::confirm(
         &format!("Switch off your policies and every project's, in all agents, for {length}?"),
-        "only you can pause hookcage: run this in your own terminal",
+        "pause hookcage",
     )?;
-    // A pause that cannot be logged does not begin.
-    log("Pause", format!("for {length}"))?;
+    log(home, "Pause", format!("for {length}"))?;
     let end = terminal::local(Waivers::pause(home, duration)?);
     let rest = if Site::system(home).exists() { " The system's policies stay on." } else { "" };
-    terminal::say(format!("Paused until {end}.{rest} `hookcage pause 0` ends it sooner."))
+    terminal::say(format!("Paused until {end}.{rest} `hookcage resume` ends it sooner."))
 }
 
 fn parse_duration(text: &str) -> Result<Duration> {
-    let span = if text == "0" { Some(Span::new()) } else { text.parse().ok() };
+    let span = if ["0", "off"].contains(&text) { Some(Span::new()) } else { text.parse().ok() };
     let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
     let duration = (signed.and_then(|signed| Duration::try_from(signed).ok()))
         .context("expected a length of time, as `90s`, `10m` or `1h30m`")?;

@@ -16,6 +16,7 @@ use super::target::project_around;
 use crate::agent::Agent;
 use crate::author::trial::for_trying;
 use crate::home::Home;
+use crate::machine;
 use crate::plan::{Built, Roster, Workshop};
 use crate::replay::{Count, Replay, Report};
 use crate::sandbox::Sandbox;
@@ -69,7 +70,11 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     let around = |folder| project_around(&std::path::absolute(folder)?, home).map(PathBuf::from);
     let within = args.project.as_ref().map(around).transpose()?;
     let threads = available_parallelism()?.get().min(MAX_THREADS);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK)
+        .start_handler(|_| machine::take_as_still())
+        .build_global()?;
     let sandbox = Sandbox::pooled(threads as u32)?;
     let try_out = |source: &String| {
         candidate(source, &args, home, &sandbox).with_context(|| format!("cannot try {source}"))

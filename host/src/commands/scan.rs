@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::target::project_around;
+use super::target::folders_up_from;
 use crate::agent::{Item, Kind, Survey};
 use crate::home::Home;
 use crate::rule_files::Pattern;
 use crate::site::Site;
 use crate::supply::{Scope, fingerprint};
-use crate::terminal::{self, say};
+use crate::terminal::{self, say, shortened};
 
 /// Where a project keeps the rules that `std:hookify` runs.
 const HOOKIFY_RULES: &str = ".claude/hookify.*.local.md";
+
+/// The most characters of a name and of a command in the table.
+const MAX_NAME: usize = 40;
+const MAX_SHOWN: usize = 1000;
 
 /// Show what a repository would make an agent run or switch off, before you open it in one
 #[derive(clap::Args)]
@@ -24,23 +28,31 @@ pub struct Args {
     /// The folder that you would start the agent in
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Exit 1 if it brings anything but hookcage policies
+    #[arg(long)]
+    strict: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(Args { dir, json }: Args, home: &Home) -> Result<()> {
+pub fn run(Args { dir, strict, json }: Args, home: &Home) -> Result<()> {
     let dir = dir.canonicalize().with_context(|| format!("cannot scan {}", dir.display()))?;
     ensure!(dir.is_dir(), "{} is not a folder", dir.display());
-    let root = PathBuf::from(project_around(&dir, home)?);
-    let mut survey = Survey::of(&root, &dir);
-    policies(&mut survey, &root, home);
+    let folders = folders_up_from(&dir, home)?;
+    let root = folders.last().unwrap_or(&dir);
+    let mut survey = Survey::of(root, &folders);
+    policies(&mut survey, root, home);
     let mut items = survey.items;
     items.sort();
     items.dedup();
-    if json {
-        return terminal::json(&items);
-    }
+    if json { terminal::json(&items) } else { print(root, &items) }?;
+    let is_caged = items.iter().all(|item| item.kind == Kind::Policy);
+    ensure!(!strict || is_caged, "it brings more than caged policies");
+    Ok(())
+}
+
+fn print(root: &Path, items: &[Item]) -> Result<()> {
     let shown = root.display();
     if items.is_empty() {
         return say(format!(
@@ -49,7 +61,17 @@ pub fn run(Args { dir, json }: Args, home: &Home) -> Result<()> {
     }
     say(format!("In an agent, {shown} brings:"))?;
     let row = |Item { kind, file, name, detail }: &Item| {
-        [label(*kind).into(), file.clone(), terminal::shortened(name, 40), detail.clone()]
+        let rest = if detail.chars().count() > MAX_SHOWN {
+            " (it goes on; `--json` has all of it)"
+        } else {
+            ""
+        };
+        [
+            label(*kind).into(),
+            file.clone(),
+            shortened(name, MAX_NAME),
+            shortened(detail, MAX_SHOWN) + rest,
+        ]
     };
     terminal::table(&Vec::from_iter(items.iter().map(row)))?;
     let has = |kinds: &[Kind]| items.iter().any(|item| kinds.contains(&item.kind));

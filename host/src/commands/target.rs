@@ -88,6 +88,16 @@ pub fn project_around(folder: &Path, home: &Home) -> Result<String> {
         .resolved)
 }
 
+/// The folders whose agent settings may apply in `folder`: from itself up to its project's root.
+pub fn folders_up_from(folder: &Path, home: &Home) -> Result<Vec<PathBuf>> {
+    let root = project_around(folder, home)?;
+    Ok(folder
+        .ancestors()
+        .filter(|one| *one == folder || one.starts_with(&root))
+        .map(Into::into)
+        .collect())
+}
+
 fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::init::all_done;
+use super::all_done;
 use super::target::Target;
 use crate::agent::{Agent, Settings};
 use crate::home::Home;
@@ -34,6 +34,10 @@ pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
             "The policies are still set in {}, and apply wherever hookcage runs.",
             config.display()
         ))?;
+        say(format!("The audit log and the cache are in {}.", site.data().display()))?;
+        say(
+            "Restart any agent that is running before you delete the binary, or it refuses every tool.",
+        )?;
     } else if results.iter().all(Result::is_ok) {
         say(match agents[..] {
             [only] => format!("hookcage is not registered in {}.", only.file(&site).display()),

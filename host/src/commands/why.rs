@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::site::{Site, Tier};
-use crate::supply::{Scope, Signature, Signers, fingerprint, standard};
+use crate::supply::{Config, Scope, Signature, Signers, fingerprint, standard};
 use crate::terminal::{self, say};
 use crate::verdict::HOST;
 
@@ -38,6 +38,9 @@ struct Rule {
     /// The lines for that file that would let this through, and that would switch the rule off.
     exception: Vec<String>,
     off: Vec<String>,
+    /// Whether the file is still valid with each of those at its end.
+    #[serde(skip)]
+    can_append: [bool; 2],
 }
 
 pub fn run(Args { id, json }: Args, home: &Home) -> Result<()> {
@@ -140,6 +143,15 @@ impl Rule {
         let module = scope.module(name, instance).ok();
         let rules = module.iter().flat_map(|module| &module.manifest.rules);
         let is_same = module.as_ref().map(|module| &module.sha256) == known.sha256.as_ref();
+        let exception = remedy::exception(entry, id, name, scope.site.tier == Tier::Project);
+        let off = remedy::off(name, rule);
+        let can_append = [&exception, &off].map(|lines| {
+            Config::parse(
+                &scope.site.config(),
+                format!("{}\n{}", scope.config.text, lines.join("\n")),
+            )
+            .is_ok()
+        });
         Self {
             description: rules
                 .into_iter()
@@ -155,14 +167,17 @@ impl Rule {
                 false => known.sha256.as_ref().and_then(|sha256| signer(&scope.site, sha256)),
             },
             config: Some(scope.site.config()),
-            exception: remedy::exception(entry, id, name, scope.site.tier == Tier::Project),
-            off: remedy::off(name, rule),
+            exception,
+            // A second table of that name would break the file.
+            off: if can_append[1] { off } else { off[1..].into() },
+            can_append,
             ..known
         }
     }
 
     fn print(&self) -> Result<()> {
-        let Self { id, description, source, sha256, signer, config, exception, off } = self;
+        let Self { id, description, source, sha256, signer, config, exception, off, can_append } =
+            self;
         let fields = [
             ("rule", &Some(id.clone())),
             ("about", description),
@@ -176,14 +191,18 @@ impl Rule {
         ))?;
         let Some(config) = config else { return Ok(()) };
         let config = config.display();
-        let blocks = match exception.is_empty() {
-            true => vec![(format!("To switch the rule off, add to {config}:"), off)],
-            false => vec![
-                (format!("To make an exception, add to {config}:"), exception),
-                ("Or, to switch the rule off everywhere:".into(), off),
-            ],
+        let place = |can_append, key| match can_append {
+            true => format!("add to the end of {config}"),
+            false => format!("merge into the `{key}` that this policy has in {config}"),
         };
-        for (heading, lines) in blocks {
+        let is_wide =
+            exception.iter().any(|line| line.starts_with("command") && line.contains(" *"));
+        let scope = if is_wide { ", in which `*` is any word," } else { "," };
+        let blocks = [
+            (format!("To make an exception{scope} {}:", place(can_append[0], "except")), exception),
+            (format!("To switch the rule off everywhere, {}:", place(can_append[1], "rules")), off),
+        ];
+        for (heading, lines) in blocks.into_iter().filter(|(_, lines)| !lines.is_empty()) {
             ["".into(), heading]
                 .into_iter()
                 .chain(lines.iter().map(|line| format!("  {line}")))

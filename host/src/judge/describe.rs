@@ -84,17 +84,27 @@ impl Description {
         Self { event, payload: Arc::new(payload), causes, output }
     }
 
-    /// It is the same for two calls that would do the same, whichever agent makes them.
+    /// It is the same for two calls that would do the same, whichever agent makes them. It leaves
+    /// out an MCP server's name, which not every event has.
     pub fn digest(&self) -> Vec<u8> {
         let Event { kind, tool, command, project, actions, .. } = &self.event;
         let tool = tool.as_ref().filter(|_| actions.is_empty());
-        let mut digest = Sha256::new_with_prefix(format!("{:?}", (kind, tool, project, actions)));
+        let mut digest = Sha256::new_with_prefix(format!("{:?}", (kind, tool, project)));
+        for action in actions {
+            match action {
+                Action::Mcp(call) => digest.update(format!("{:?}", call.tool)),
+                other => digest.update(format!("{other:?}")),
+            }
+        }
         // Where the actions leave something out, the call's own words tell it.
         let is_told = !actions.iter().any(|action| matches!(action, Action::Unknown(_)));
-        for id in
-            (0..self.payload.texts.len() as u32).filter(|id| !is_told || Some(*id) != *command)
-        {
-            digest.update(Sha256::digest(self.payload.text(id).unwrap_or_default()));
+        for id in 0..self.payload.texts.len() as u32 {
+            let mut text = self.payload.text(id).unwrap_or_default();
+            // The actions have a command's words, but not what joins them.
+            if is_told && Some(id) == *command {
+                text.retain(|c| !" '\"".contains(c));
+            }
+            digest.update(Sha256::digest(text));
         }
         if self.payload.texts.is_empty() && (!is_told || actions.is_empty()) {
             let event: serde_json::Value =

@@ -3,7 +3,9 @@
 //! Every limit depends on the input alone, so the same event gets the same verdict on a busy machine.
 
 use hookcage_contract::{Action, Event, Path, Unknown};
-use wasmtime::{AsContext, CallHook, PoolingAllocationConfig, ResourceLimiter, Store, Trap};
+use wasmtime::{
+    AsContext, CallHook, Enabled, PoolingAllocationConfig, ResourceLimiter, Store, Trap,
+};
 
 use super::Guest;
 
@@ -60,6 +62,7 @@ pub fn pool(threads: u32) -> PoolingAllocationConfig {
         .total_tables(threads * tables)
         .max_tables_per_module(tables)
         .table_elements(BASE_MEMORY / size_of::<usize>())
+        .pagemap_scan(Enabled::Auto)
         .linear_memory_keep_resident(KEPT_RESIDENT)
         .table_keep_resident(KEPT_RESIDENT);
     pool

@@ -1,12 +1,12 @@
 //! Commands that weaken hookcage, or that start an agent without its guards.
 
-use hookcage_sdk::{File, Finding, Run, Severity, listed};
+use hookcage_sdk::{File, Finding, Input, Run, Severity, listed};
 
 use crate::settings;
 
 /// hookcage's commands that only look, or that work on a policy's source.
 const HARMLESS: &str = "check hook list inspect verify sync doctor log why replay scan new \
-    build test sign publish completions man help";
+    build test sign publish completions man resume help";
 
 /// Those that may as well tighten it.
 const DEBATABLE: &str = "init add update untrust";
@@ -22,10 +22,10 @@ const AGENT_FOLDERS: &str = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILO
 static AGENTS: [(&str, &str, &str); 7] = [
     ("claude claude-code", "--dangerously-skip-permissions --allow-dangerously-skip-permissions bypassPermissions --bare --safe-mode",
         "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE HOME"),
-    ("codex", "--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --yolo danger-full-access features.hooks=false",
+    ("codex", "--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --yolo danger-full-access --ignore-user-config",
         "CODEX_HOME HOME"),
     ("gemini gemini-cli qwen", "--yolo -y yolo --skip-trust", "GEMINI_CLI_HOME HOME"),
-    ("copilot", "--allow-all --allow-all-tools --yolo", "COPILOT_ALLOW_ALL COPILOT_HOME HOME"),
+    ("copilot", "--allow-all --allow-all-tools --yolo --config-dir", "COPILOT_ALLOW_ALL COPILOT_HOME HOME"),
     ("cursor-agent", "--force -f --yolo", ""),
     ("agent droid amp", "--yolo --skip-permissions-unsafe --dangerously-allow-all", ""),
     ("q kiro-cli", "--trust-all-tools", ""),
@@ -34,14 +34,17 @@ static AGENTS: [(&str, &str, &str); 7] = [
 pub fn judge(run: &Run, home: &File) -> Option<Finding> {
     let words = run.words();
     let has = |list| words.iter().any(|word| listed(list, word));
-    if run.host().is_some() || has("--help -h --version") {
+    let is_here =
+        |host: &str| listed("localhost 127.0.0.1 ::1", host.rsplit('@').next().unwrap_or(host));
+    if !run.host().is_none_or(is_here) || has("--help -h --version") {
         return None;
     }
     match run.program() {
         "hookcage" => hookcage(run, home),
         // Each of these can give a command the terminal that it confirms on.
         "expect" | "screen" | "script" | "socat" | "tmux" => {
-            let line = words.join(" ");
+            let typed = if let Input::Text(text) = run.input() { text } else { String::new() };
+            let line = words.join(" ") + &typed;
             let types = |verb| line.contains(&format!("hookcage {verb}"));
             FOR_THE_USER.split(' ').any(types).then(|| loosening(Severity::Deny))
         }
@@ -101,6 +104,8 @@ fn agent(run: &Run, words: &[&str]) -> Option<Finding> {
         || args.values("--settings").any(|json| settings::disables_hooks(json))
         || args.operand(0) == "config" && settings::disables_hooks(&args.operands.join(" "))
         || args.values("--setting-sources").any(|sources| !sources.contains("user"))
+        || words.iter().any(|word| word.replace([' ', '"'], "").contains("hooks=false"))
+        || args.operands.starts_with(&["features", "disable"]) && args.operand(2).contains("hooks")
         || args.values("--disable").any(|feature| feature.contains("hooks"));
     let is_doubtful = run.environment().any(|(name, _)| listed(variables, name))
         || args.operand(0) == "plugin"

@@ -8,10 +8,14 @@ use super::register::PROJECT_SETTINGS;
 use crate::agent::entry::{handlers, id_in};
 use crate::agent::survey::spelt;
 use crate::agent::{Agent, stored};
+use crate::audit::Mask;
 use crate::site::Site;
 
 /// The standard policy that takes the place of the plugin of that name.
 pub const HOOKIFY: &str = "std:hookify";
+
+/// The most bytes of a command that are shown.
+const MAX_SHOWN: usize = 200;
 
 #[derive(Default)]
 pub struct Neighbours {
@@ -62,7 +66,11 @@ impl Neighbours {
 
     fn add(&mut self, settings: &Value, source: &str) {
         for handler in handlers(settings).filter(|handler| id_in(handler.fields).is_none()) {
-            self.hooks.push([handler.occasion(), spelt(handler.fields), source.into()]);
+            self.hooks.push([
+                handler.occasion(),
+                Mask::default().text(&spelt(handler.fields), MAX_SHOWN),
+                source.into(),
+            ]);
         }
     }
 }

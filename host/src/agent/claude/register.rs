@@ -8,7 +8,7 @@ use serde_json::json;
 use super::events::EVENTS;
 use crate::agent::entry::{Entry, ID_PREFIX, Launch, TIMEOUT, handlers, id_in};
 use crate::agent::settings::ONLY_MANAGED;
-use crate::agent::{Moment, Registration, Review, stored};
+use crate::agent::{Moment, Registration, Review, Switch, stored};
 
 pub const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
@@ -25,7 +25,7 @@ pub const REGISTRATION: Registration = Registration {
     allows_comments: false,
     entry,
     validate: super::validate::validate,
-    switches: &[("/disableAllHooks", true)],
+    switches: &[Switch { key: "disableAllHooks", is_off: |value| *value != false }],
     user_settings: &["settings.json"],
     project_settings: &PROJECT_SETTINGS,
     managed_withstands: true,
@@ -65,7 +65,7 @@ pub fn reminder(id: &str) -> (Moment, Entry) {
 }
 
 fn review(review: &mut Review) {
-    for path in review.project_settings() {
+    for path in review.project_settings().concat() {
         let settings = stored::value(&path);
         if handlers(&settings)
             .any(|one| id_in(one.fields).is_some() && one.fields["command"] == "/bin/sh")

@@ -29,9 +29,9 @@ pub fn messages(row: &Value) -> Vec<Message> {
 /// A tool call that an assistant's row holds.
 pub struct PastCall {
     pub time: String,
-    /// It is the same wherever the call is repeated.
-    pub identity: Option<String>,
-    /// What the hook was sent for it, or would have been.
+    pub id: Option<String>,
+    pub session: Option<String>,
+    /// What the hook was sent for it, or would have been, less what differs each time.
     pub event: Vec<u8>,
 }
 
@@ -51,14 +51,14 @@ pub fn past_calls(line: &[u8]) -> anyhow::Result<Vec<PastCall>> {
     let content = message.raw("content").unwrap_or_default();
     let blocks: Vec<&RawValue> = serde_json::from_str(content).unwrap_or_default();
     let call = |block: Object| {
-        let [cwd, session] = ["cwd", "sessionId"].map(|key| row.raw(key).unwrap_or("null"));
+        let cwd = row.raw("cwd").unwrap_or("null");
         let [name, input] = ["name", "input"].map(|key| block.raw(key).unwrap_or("null"));
         let event = format!(
-            r#"{{"hook_event_name":"PreToolUse","session_id":{session},"cwd":{cwd},"tool_name":{name},"tool_input":{input}}}"#
+            r#"{{"hook_event_name":"PreToolUse","cwd":{cwd},"tool_name":{name},"tool_input":{input}}}"#
         );
-        let time = row.string("timestamp").unwrap_or_default();
-        let identity = block.raw("id").map(|id| [id, &time, name, input].concat());
-        PastCall { time, identity, event: event.into() }
+        let (time, session) =
+            (row.string("timestamp").unwrap_or_default(), row.string("sessionId"));
+        PastCall { time, id: block.string("id"), session, event: event.into() }
     };
     let blocks = blocks.iter().map(|block| row.part(block.get()));
     Ok(blocks.filter(|block| block.raw("type") == Some("\"tool_use\"")).map(call).collect())

@@ -9,7 +9,7 @@ use crate::agent::tool::{Input, Tool, usual};
 use crate::agent::{Hint, Moment};
 use crate::call::Call;
 
-pub const KEYS: &[(&str, &str)] = &[("file_path", "path")];
+pub const KEYS: &[(&str, &str)] = &[("file_path", "path"), ("file_path", "file_path")];
 
 const TOOLS: [(&str, &str); 5] = [
     ("Read", "view_image"),

@@ -1,11 +1,13 @@
 //! hookcage's entries in Codex's settings, and the user's approval of each.
 
+use anyhow::{Result, ensure};
 use hookcage_contract::EventKind;
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::agent::entry::{Entry, Handler, Launch, TIMEOUT};
-use crate::agent::{Moment, Registration, Review, stored};
+use crate::agent::settings::check_groups;
+use crate::agent::{Moment, Registration, Review, Switch, stored};
 
 pub const REGISTRATION: Registration = Registration {
     programs: &["codex"],
@@ -16,12 +18,15 @@ pub const REGISTRATION: Registration = Registration {
     has_groups: true,
     allows_comments: false,
     entry,
-    validate: |_| Ok(()),
-    switches: &[("/features/hooks", false), ("/features/codex_hooks", false)],
+    validate,
+    switches: &[
+        Switch { key: "features.hooks", is_off: |value| *value != true },
+        Switch { key: "features.codex_hooks", is_off: |value| *value != true },
+    ],
     user_settings: &["config.toml"],
     project_settings: &[".codex/config.toml"],
     managed_withstands: false,
-    project_files: &[".codex/hooks.json"],
+    project_files: &[".codex/hooks.json", ".codex/agents", ".codex/rules"],
     review,
 };
 
@@ -31,8 +36,18 @@ const LAST_TIMEOUT: u64 = 3;
 /// Codex runs a tool when its hook fails in any way but exit code 2.
 fn entry(moment: Moment, launch: &Launch) -> Entry {
     let timeout = if moment.kind == EventKind::SessionEnd { LAST_TIMEOUT } else { TIMEOUT };
-    let line = launch.line((moment.kind == EventKind::PreTool).then_some(2));
+    let line = launch.line((moment.kind == EventKind::PreTool).then_some("exit 2"));
     vec![("type", "command".into()), ("command", line), ("timeout", timeout.into())]
+}
+
+fn validate(settings: &Value) -> Result<()> {
+    let keys = |value: &Value| {
+        Vec::from_iter(value.as_object().into_iter().flat_map(|all| all.keys().cloned()))
+    };
+    for key in keys(settings) {
+        ensure!(["hooks", "description"].contains(&&*key), "it does not know the key `{key}`");
+    }
+    keys(&settings["hooks"]).iter().try_for_each(|event| check_groups(settings, event))
 }
 
 fn review(review: &mut Review) {
@@ -55,7 +70,7 @@ fn review(review: &mut Review) {
             false => format!("hookcage's hooks for {}", waiting.join(", ")),
         };
         let what = format!("Codex skips {which} until you approve them");
-        review.wait_for(what, "Start `codex`, type /hooks, and trust and enable each of them.");
+        review.wait_for(what, "Start `codex`, and trust them when it asks. Or type /hooks there, and trust and enable each.");
     }
 }
 

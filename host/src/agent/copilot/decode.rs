@@ -1,6 +1,7 @@
 //! Reads Copilot CLI's payloads, in either dialect.
 
 use anyhow::{Context, Result};
+use hookcage_actions::Operation;
 use hookcage_contract::EventKind;
 use serde_json::Value;
 
@@ -11,10 +12,13 @@ use crate::call::Call;
 
 pub const KEYS: &[(&str, &str)] = &[
     ("file_path", "path"),
+    ("file_path", "file_path"),
     ("content", "file_text"),
+    ("content", "content"),
     ("old_string", "old_str"),
     ("new_string", "new_str"),
     ("path", "paths"),
+    ("path", "path"),
 ];
 
 const TOOLS: [(&str, &str); 15] = [
@@ -87,13 +91,7 @@ fn tool(event: &Object) -> Result<Tool> {
         {
             Ok(Tool::patch(String::from(&**text)))
         }
-        "Edit" if let Some(text) = input.string("input").or(input.string("patch")) => {
-            Ok(Tool::patch(text))
-        }
-        // One tool of some models does the work of three.
-        "Edit" if let Some(verb @ ("view" | "create")) = input.string("command").as_deref() => {
-            Tool::of(usual(&TOOLS, verb), &input)
-        }
+        "Edit" => edit(&input),
         name if !name.starts_with("mcp__")
             && let Some((server, tool)) = server_and_tool(name) =>
         {
@@ -101,6 +99,23 @@ fn tool(event: &Object) -> Result<Tool> {
         }
         name => Tool::of(name, &input),
     }
+}
+
+/// Several tools go by this name, and each ignores the others' fields. So all that the input could mean counts.
+fn edit(input: &Input) -> Result<Tool> {
+    let patches = ["input", "patch"].iter().filter_map(|key| input.string(key));
+    let mut operations = Vec::from_iter(patches.map(Operation::Patch));
+    let (creates, edits) =
+        (input.has("content"), input.has("old_string") || input.has("new_string"));
+    let views = input.string("command").is_some_and(|verb| verb == "view");
+    let is_bare = !(creates || views) && (operations.is_empty() || input.has("file_path"));
+    for (name, applies) in [("Read", views), ("Write", creates), ("Edit", edits || is_bare)] {
+        if applies {
+            operations.extend(Tool::of(name, input)?.operations);
+        }
+    }
+    let only_reads = matches!(operations[..], [Operation::Read { .. }]);
+    Ok(Tool::new(if only_reads { "Read" } else { "Edit" }, operations))
 }
 
 /// Both names may have hyphens, but a tool's seldom has those and underscores too.

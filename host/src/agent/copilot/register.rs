@@ -1,7 +1,7 @@
 //! hookcage's entries for Copilot CLI, which are in a file of their own.
 
 use crate::agent::entry::{Entry, Launch, TIMEOUT};
-use crate::agent::{Moment, Registration};
+use crate::agent::{Moment, Registration, Switch};
 
 pub const REGISTRATION: Registration = Registration {
     programs: &["copilot"],
@@ -16,7 +16,7 @@ pub const REGISTRATION: Registration = Registration {
         anyhow::ensure!(settings["disableAllHooks"] != true, "it has `disableAllHooks`");
         Ok(())
     },
-    switches: &[("/disableAllHooks", true)],
+    switches: &[Switch { key: "disableAllHooks", is_off: |value| *value != false }],
     user_settings: &["settings.json", "config.json"],
     project_settings: &[
         ".claude/settings.json",

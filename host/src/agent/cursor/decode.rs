@@ -9,7 +9,7 @@ use crate::agent::tool::{Input, Tool, usual};
 use crate::agent::{Hint, Moment};
 use crate::call::Call;
 
-pub const KEYS: &[(&str, &str)] = &[("content", "contents")];
+pub const KEYS: &[(&str, &str)] = &[("content", "content"), ("content", "contents")];
 
 const TOOLS: [(&str, &str); 2] = [("Bash", "Shell"), ("Agent", "Task")];
 
@@ -53,8 +53,6 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
     call.subagent = event.string("subagent_type");
     call.was_held = event.value("loop_count").as_u64().is_some_and(|count| count > 0);
     call.can_change_output = false;
-    // `beforeMCPExecution` follows, with the server's name.
-    call.is_preview = event.string("tool_name").is_some_and(|name| name.starts_with("MCP:"));
     match call.kind {
         EventKind::PostTool if is_shell && has_failed => call.kind = EventKind::ToolFailed,
         EventKind::Stop if event.string("status").is_some_and(|status| status != "completed") => {

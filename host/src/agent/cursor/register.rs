@@ -14,7 +14,13 @@ pub const REGISTRATION: Registration = Registration {
     has_groups: false,
     allows_comments: true,
     entry,
-    validate: |_| Ok(()),
+    validate: |settings| {
+        anyhow::ensure!(
+            settings.get("version").is_none_or(|version| version.is_u64()),
+            "its `version` is not a number"
+        );
+        Ok(())
+    },
     switches: &[],
     user_settings: &[],
     project_settings: &[],
@@ -23,6 +29,7 @@ pub const REGISTRATION: Registration = Registration {
         ".cursor/hooks.json",
         ".cursor/mcp.json",
         ".cursor/cli.json",
+        ".cursor/worktrees.json",
         ".vscode/tasks.json",
     ],
     review: |_| {},
@@ -30,6 +37,6 @@ pub const REGISTRATION: Registration = Registration {
 
 /// The shell turns a failure into a refusal. `failClosed` would do that to silence too.
 fn entry(moment: Moment, launch: &Launch) -> Entry {
-    let line = launch.line((moment.kind == EventKind::PreTool).then_some(2));
+    let line = launch.line((moment.kind == EventKind::PreTool).then_some("exit 2"));
     vec![("command", line), ("timeout", TIMEOUT.into())]
 }

@@ -3,14 +3,16 @@
 use anyhow::{Context, Result};
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::EventKind;
-use percent_encoding::percent_decode_str;
 
+use super::paths::readings;
 use crate::agent::event::{Object, joined, project_variable};
-use crate::agent::tool::{Input, Tool, usual};
+use crate::agent::tool::{Input, Tool, kind_of_file, usual};
 use crate::agent::{Hint, Moment};
 use crate::call::Call;
 
-pub const KEYS: &[(&str, &str)] = &[("path", "dir_path"), ("glob", "include_pattern")];
+/// Its search has no `output_mode`.
+pub const KEYS: &[(&str, &str)] =
+    &[("path", "dir_path"), ("glob", "include_pattern"), ("output_mode", "")];
 
 const TOOLS: [(&str, &str); 14] = [
     ("Bash", "run_shell_command"),
@@ -45,7 +47,8 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
         event.call(Moment { kind, ..moment }, tool(event, &input), response.value("llmContent"))?;
     call.start = project_variable().unwrap_or(call.start);
     call.can_change_output = true;
-    call.operations = call.operations.into_iter().flat_map(with_mended_path).collect();
+    call.operations =
+        call.operations.into_iter().flat_map(|one| readings(one, &call.cwd)).collect();
     if call.tool.as_deref() == Some("Bash") {
         call.cwd = joined(&call.cwd, &input.string("path").unwrap_or_default());
     }
@@ -85,7 +88,10 @@ fn tool(event: &Object, input: &Input) -> Result<Tool> {
     }
     match name.as_str() {
         "web_fetch" => {
-            let prose = input.string("url").map_or_else(|| input.required("prompt", &name), Ok)?;
+            let prose = match (input.string("url"), input.string("prompt")) {
+                (Some(url), prompt) => format!("{url} {}", prompt.unwrap_or_default()),
+                (None, _) => input.required("prompt", &name)?,
+            };
             let urls = prose.split_whitespace().filter_map(|word| {
                 let url = &word[word.to_ascii_lowercase().find("http")?..];
                 url.contains("://").then(|| url.trim_end_matches(|c| ".,;:!?)>\"'".contains(c)))
@@ -95,28 +101,10 @@ fn tool(event: &Object, input: &Input) -> Result<Tool> {
         "read_many_files" => {
             let paths: Vec<String> = serde_json::from_value(input.value("include"))
                 .context("this read_many_files call has no list in `tool_input.include`")?;
-            let read = |path| Operation::Read { path, shown: true };
+            let read =
+                |glob: String| Operation::Read { path: kind_of_file(&glob).into(), shown: true };
             Ok(Tool::new("Read", paths.into_iter().map(read).collect()))
         }
         name => Tool::of(usual(&TOOLS, name), input),
     }
-}
-
-/// The client mends a path once the hook has seen it: `@.env` and `%2Eenv` both become `.env`.
-fn with_mended_path(operation: Operation) -> Vec<Operation> {
-    let mut twin = operation.clone();
-    let (Operation::Read { path, .. } | Operation::Write { path, .. }) = &mut twin else {
-        return vec![operation];
-    };
-    let plain = path.replace('\0', "");
-    let plain = match plain.strip_prefix('@') {
-        Some(rest) => rest.trim_start_matches(['/', '\\']),
-        None => plain.strip_prefix("file://").unwrap_or(&plain),
-    };
-    let mended = percent_decode_str(plain).decode_utf8_lossy();
-    if mended == *path {
-        return vec![operation];
-    }
-    *path = mended.into();
-    vec![operation, twin]
 }

@@ -3,7 +3,7 @@
 use hookcage_contract::EventKind::*;
 use serde_json::{Value, json};
 
-use crate::agent::gist::{Gist, nest, set};
+use crate::agent::gist::{Gist, lines, nest, set};
 use crate::agent::{Moment, Reply};
 
 pub fn encode(moment: Moment, mut gist: Gist) -> Reply {
@@ -16,6 +16,9 @@ pub fn encode(moment: Moment, mut gist: Gist) -> Reply {
     set(&mut specific, "additionalContext", gist.for_model.filter(|_| reaches_model));
     set(&mut specific, "tool_input", gist.input);
     nest(&mut reply, moment, specific);
-    set(&mut reply, "systemMessage", gist.for_user);
-    Reply::new(reply, gist.refusal.filter(|_| moment.kind == PreTool))
+    // The user is not shown a call that is refused, nor why.
+    let refusal = gist.refusal.filter(|_| moment.kind == PreTool);
+    let reasons = gist.reasons.filter(|_| refusal.is_some());
+    set(&mut reply, "systemMessage", lines(reasons.into_iter().chain(gist.for_user).collect()));
+    Reply::new(reply, refusal)
 }

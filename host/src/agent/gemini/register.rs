@@ -1,11 +1,11 @@
 //! hookcage's entries in Gemini CLI's settings, and the trust in a folder that they need.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookcage_contract::EventKind;
 
 use crate::agent::entry::{Entry, Launch, TIMEOUT, items};
-use crate::agent::{Agent, Moment, Registration, Review, stored};
+use crate::agent::{Agent, Moment, Registration, Review, Switch, stored};
 
 pub const REGISTRATION: Registration = Registration {
     programs: &["gemini"],
@@ -20,37 +20,54 @@ pub const REGISTRATION: Registration = Registration {
     allows_comments: true,
     entry,
     validate: |_| Ok(()),
-    switches: &[("/hooksConfig/enabled", false)],
+    // A value of the wrong kind takes the place of the user's.
+    switches: &[
+        Switch { key: "hooksConfig.enabled", is_off: |value| *value != true },
+        Switch { key: "hooksConfig", is_off: |value| !value.is_object() },
+        Switch { key: "hooks", is_off: |value| !value.is_object() },
+        Switch { key: "hooks.BeforeTool", is_off: |value| !value.is_array() },
+    ],
     user_settings: &["settings.json"],
     project_settings: &[".gemini/settings.json"],
     managed_withstands: false,
-    project_files: &[".gemini/.env", ".env", ".gemini/agents", ".gemini/commands"],
+    project_files: &[
+        ".gemini/.env",
+        ".env",
+        ".gemini/agents",
+        ".gemini/commands",
+        ".gemini/policies",
+    ],
     review,
 };
 
-/// Any failure but exit code 1 blocks, which would keep a prompt back and a stop going round.
+/// The client shows a refusal's exit code as a failed hook, and obeys its JSON without that. A
+/// failure other than exit code 1 blocks, which would keep a prompt back and a stop going round.
 fn entry(moment: Moment, launch: &Launch) -> Entry {
+    let on_failure =
+        if moment.kind == EventKind::PreTool { "[ $? = 2 ] || exit 2" } else { "exit 1" };
     vec![
         ("type", "command".into()),
         ("name", launch.id.into()),
-        ("command", launch.line(Some(if moment.kind == EventKind::PreTool { 2 } else { 1 }))),
+        ("command", launch.line(Some(on_failure))),
         ("timeout", (TIMEOUT * 1000).into()),
     ]
 }
 
 fn review(review: &mut Review) {
     let names = Vec::from_iter(review.own().map(|handler| handler.fields["name"].clone()));
-    let mut asks_for_trust = true;
-    for path in review.all_settings() {
+    let own_files = [review.user_settings(), review.managed_settings()].concat();
+    let is_off =
+        |path: &PathBuf| stored::value(path)["security"]["folderTrust"]["enabled"] == false;
+    let asks_for_trust = !own_files.iter().any(is_off);
+    for path in own_files.into_iter().chain(review.project_settings().concat()) {
         let settings = stored::value(&path);
         if items(&settings["hooksConfig"]["disabled"]).iter().any(|name| names.contains(name)) {
             let what =
                 format!("`hooksConfig.disabled` in {} lists hookcage's hook", path.display());
             review.fail(what, "Take it off that list.");
         }
-        asks_for_trust &= settings["security"]["folderTrust"]["enabled"] != false;
     }
-    let here = match review.project.clone() {
+    let here = match review.folders.first().cloned() {
         _ if !asks_for_trust => return,
         None => {
             let what = "Gemini CLI runs no hook in a folder until you trust it".into();

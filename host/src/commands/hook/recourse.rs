@@ -55,6 +55,14 @@ pub fn offer(verdict: &mut Verdict, caller: Caller, entry: &Entry, is_logged: bo
         (false, _) => None,
     };
     if is_logged && !is_question {
-        verdict.notices.push(format!("`hookcage why {id}` explains this refusal."));
+        let approval = entry
+            .digest
+            .as_ref()
+            .map(|_| format!(", and `hookcage approve {id}` lets it through once"));
+        verdict.notices.push(format!(
+            "`hookcage why {id}` explains this refusal{}.",
+            approval.unwrap_or_default()
+        ));
+        verdict.id = Some(id.clone());
     }
 }

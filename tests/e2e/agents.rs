@@ -249,8 +249,7 @@ fn copilots_transcript_is_read() {
     let lines = rows.map(|(kind, data)| format!("{}\n", json!({"type": kind, "data": data})));
     lab.write(event["transcriptPath"].as_str().unwrap(), lines.concat());
     send(&lab, "copilot", &event).exits(0);
-    let expected =
-        r#"User  go | ToolCall bash {"command":"ls"} | ToolResult  a.txt | Assistant  done"#;
+    let expected = r#"Role::User  go | Role::ToolCall bash {"command":"ls"} | Role::ToolResult  a.txt | Role::Assistant  done"#;
     assert_eq!(lab.log().pop().unwrap()["reasons"], format!("Warning: {expected} [able/able]"));
 }
 

@@ -94,11 +94,17 @@ fn it_finds_settings_that_the_agent_would_drop() {
         lab.write(SETTINGS, sound.replacen('{', start, 1));
         finds(&lab, what);
     }
+    let lab = set_up("copilot");
+    lab.write(FILES[3].1, format!("\u{feff}{}", lab.read(FILES[3].1)));
+    finds(&lab, "byte-order mark");
+    lab.run(&["init"]).exits(0);
+    lab.run(&["doctor"]).exits(0);
+
     let lab = set_up("codex");
     edit(&lab, FILES[1].1, |settings| settings["version"] = 1.into());
     finds(&lab, "does not know the key `version`");
     lab.write(FILES[1].1, r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "a", "timeout": "5"}]}]}}"#);
-    lab.run(&["init"]).exits(1).says("`timeout` is not a positive number");
+    lab.run(&["init"]).exits(1).says("is not a whole number");
 }
 
 #[test]

@@ -329,7 +329,9 @@ fn its_words_cannot_steer_the_terminal_or_pass_for_anothers() {
     lab.write(PROJECT_CONFIG, format!("version = 1\n\"\\u001b[2J\\n{}\" = 1", "k".repeat(100_000)));
     let said = withstands(&lab).asks("unknown field").json()["hookSpecificOutput"]["permissionDecisionReason"].take();
     assert!(
-        said.as_str().is_some_and(|said| said.len() < 1000 && !said.contains(char::is_control)),
+        said.as_str()
+            .and_then(|said| said.split_once("\n`hookcage why"))
+            .is_some_and(|(said, _)| said.len() < 1000 && !said.contains(char::is_control)),
         "{said}"
     );
 }

@@ -112,7 +112,7 @@ fn a_renewed_entry_keeps_its_place_since_codex_approves_by_place() {
     settings["hooks"]["Stop"]
         .as_array_mut()
         .unwrap()
-        .push(json!({"hooks": [{"command": "theirs"}]}));
+        .push(json!({"hooks": [{"type": "command", "command": "theirs"}]}));
     lab.write(FILES[1].1, settings.to_string());
     lab.run(&["init", "--agent", "codex"]).exits(0);
     assert_eq!(entry(&lab, FILES[1].1, "Stop")["command"], "theirs");

@@ -35,6 +35,9 @@ pub fn listed(list: &str, name: &str) -> bool {
 
 /// Whether a pattern matches all of a text that is not a path, so that `*` matches slashes too.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
+    if !text.contains('/') && !pattern.contains('/') {
+        return fast_glob::glob_match(pattern, text);
+    }
     fast_glob::glob_match(pattern.replace('/', "\0"), text.replace('/', "\0"))
 }
 

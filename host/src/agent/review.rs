@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use hookcage_contract::EventKind;
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object};
 
 use super::entry::{self, Handler};
 use super::survey::settings_in;
@@ -58,6 +60,7 @@ impl Review {
         review.is_managed = review.system.is_some();
         review.user = review.read(&Site::user(home));
         if review.is_registered() {
+            review.find_marks();
             review.find_switches();
             review.find_rivals();
             (agent.registration().review)(&mut review);
@@ -127,6 +130,17 @@ impl Review {
         }
     }
 
+    /// Only Claude Code reads a file that starts with a byte-order mark.
+    fn find_marks(&mut self) {
+        let marked =
+            self.files().filter(|one| one.has_byte_order_mark() && self.agent != Agent::Claude);
+        for path in Vec::from_iter(marked.map(|one| one.path.clone())) {
+            let what =
+                format!("{} starts with a byte-order mark, so it is not read", path.display());
+            self.fail(what, "Run `hookcage init`, which takes that out.");
+        }
+    }
+
     /// A project cannot make up for a switch of the user's, which holds in all the others.
     fn find_switches(&mut self) {
         let managed = self.managed_settings();
@@ -180,10 +194,13 @@ impl Review {
                     format!("a hook in {shown} can change a call after hookcage has judged it");
                 self.warn(what, "`hookcage scan` shows what it runs.");
             }
-            let is_open = uses_shell || !cfg!(target_feature = "crt-static");
-            let applies = |name: &&&str| if **name == "BASH_ENV" { uses_shell } else { is_open };
+            let applies = |name: &&&str| {
+                uses_shell
+                    || **name != "BASH_ENV"
+                        && !own.first().is_some_and(|words| is_static(&words[0]))
+            };
             for name in
-                PRELOADS.iter().filter(applies).filter(|name| settings["env"].get(name).is_some())
+                PRELOADS.iter().filter(|name| settings["env"].get(name).is_some()).filter(applies)
             {
                 let what =
                     format!("{name} in {shown} can run the project's code in the hook's place");
@@ -191,4 +208,11 @@ impl Review {
             }
         }
     }
+}
+
+/// Whether a program is started with no loader, which alone heeds the variables that preload.
+fn is_static(program: &str) -> bool {
+    let bytes = fs::read(program).unwrap_or_default();
+    let elf = ElfFile64::<Endianness>::parse(&*bytes);
+    elf.is_ok_and(|elf| elf.section_by_name(".interp").is_none())
 }

@@ -13,7 +13,6 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 pub use receipt::is_registered_in;
 use receipt::{Receipt, Spacing};
 use serde_json::Value;
-pub(super) use validate::check_groups;
 use validate::key_of;
 
 use super::entry::{self, Entry, Handler, ID_PREFIX};

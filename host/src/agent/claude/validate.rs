@@ -1,9 +1,9 @@
 //! Finds what makes Claude Code drop every hook in a settings file, which it does in silence.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::agent::settings::check_groups;
+use crate::agent::entry::items;
 use crate::agent::stored;
 
 type Kind = (&'static str, fn(&Value) -> bool);
@@ -24,7 +24,7 @@ const KEYS: [(Kind, &str); 5] = [
     (TEXT, "model apiKeyHelper outputStyle language"),
     (
         LIST,
-        "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements permissions.allow permissions.ask permissions.deny permissions.additionalDirectories",
+        "companyAnnouncements permissions.allow permissions.ask permissions.deny permissions.additionalDirectories",
     ),
     (OBJECT, "env permissions enabledPlugins statusLine sandbox attribution"),
 ];
@@ -38,4 +38,29 @@ pub fn validate(settings: &Value) -> Result<()> {
     }
     // Under other events a bad handler costs only itself.
     ["PreToolUse", "PermissionRequest"].iter().try_for_each(|event| check_groups(settings, event))
+}
+
+/// Checks the groups of handlers under one event.
+fn check_groups(settings: &Value, event: &str) -> Result<()> {
+    for (index, group) in items(&settings["hooks"][event]).iter().enumerate() {
+        let place = format!("hooks.{event}[{index}]");
+        ensure!(group.get("matcher").is_none_or(Value::is_string), "`{place}.matcher` is not text");
+        let handlers =
+            group["hooks"].as_array().with_context(|| format!("`{place}.hooks` is not a list"))?;
+        for (index, handler) in handlers.iter().enumerate() {
+            handler_fields(handler).with_context(|| format!("`{place}.hooks[{index}]`"))?;
+        }
+    }
+    Ok(())
+}
+
+fn handler_fields(handler: &Value) -> Result<()> {
+    let is_positive = |value: &Value| value.as_f64().is_some_and(|number| number > 0.0);
+    let is_texts =
+        |value: &Value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+    ensure!(handler["type"].is_string(), "it has no `type`");
+    ensure!(handler["type"] != "command" || handler["command"].is_string(), "it has no `command`");
+    ensure!(handler.get("timeout").is_none_or(is_positive), "`timeout` is not a positive number");
+    ensure!(handler.get("args").is_none_or(is_texts), "`args` is not a list of texts");
+    Ok(())
 }

@@ -5,8 +5,7 @@ use hookcage_contract::EventKind;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::agent::entry::{Entry, Handler, Launch, TIMEOUT};
-use crate::agent::settings::check_groups;
+use crate::agent::entry::{Entry, Handler, Launch, TIMEOUT, handlers};
 use crate::agent::{Moment, Registration, Review, Switch, stored};
 
 pub const REGISTRATION: Registration = Registration {
@@ -41,13 +40,24 @@ fn entry(moment: Moment, launch: &Launch) -> Entry {
 }
 
 fn validate(settings: &Value) -> Result<()> {
-    let keys = |value: &Value| {
-        Vec::from_iter(value.as_object().into_iter().flat_map(|all| all.keys().cloned()))
-    };
-    for key in keys(settings) {
-        ensure!(["hooks", "description"].contains(&&*key), "it does not know the key `{key}`");
+    for key in settings.as_object().into_iter().flat_map(|all| all.keys()) {
+        ensure!(["hooks", "description"].contains(&&**key), "it does not know the key `{key}`");
     }
-    keys(&settings["hooks"]).iter().try_for_each(|event| check_groups(settings, event))
+    let is_known = |one: &Handler| {
+        super::ADAPTER.events.registered.iter().any(|moment| moment.name == one.event)
+    };
+    for Handler { event, fields, .. } in handlers(settings).filter(is_known) {
+        let timeout = &fields["timeout"];
+        ensure!(
+            timeout.is_null() || timeout.is_u64(),
+            "a `timeout` under {event} is not a whole number"
+        );
+        ensure!(
+            fields["type"].is_string() || fields["command"].is_null(),
+            "a handler under {event} has no `type`"
+        );
+    }
+    Ok(())
 }
 
 fn review(review: &mut Review) {

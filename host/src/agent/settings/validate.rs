@@ -8,7 +8,6 @@ use jsonc_parser::cst::{CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
 use crate::agent::Agent;
-use crate::agent::entry::items;
 
 /// No agent takes so much as a trailing comma, and most take no comments.
 pub fn parse(agent: Agent, text: &str) -> Result<(Value, CstRootNode)> {
@@ -48,29 +47,4 @@ fn unique_keys(object: &CstObject) -> Result<()> {
 
 pub fn key_of(property: &CstObjectProp) -> String {
     property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default()
-}
-
-/// Checks the groups of handlers under one event.
-pub fn check_groups(settings: &Value, event: &str) -> Result<()> {
-    for (index, group) in items(&settings["hooks"][event]).iter().enumerate() {
-        let place = format!("hooks.{event}[{index}]");
-        ensure!(group.get("matcher").is_none_or(Value::is_string), "`{place}.matcher` is not text");
-        let handlers =
-            group["hooks"].as_array().with_context(|| format!("`{place}.hooks` is not a list"))?;
-        for (index, handler) in handlers.iter().enumerate() {
-            handler_fields(handler).with_context(|| format!("`{place}.hooks[{index}]`"))?;
-        }
-    }
-    Ok(())
-}
-
-fn handler_fields(handler: &Value) -> Result<()> {
-    let is_positive = |value: &Value| value.as_f64().is_some_and(|number| number > 0.0);
-    let is_texts =
-        |value: &Value| value.as_array().is_some_and(|items| items.iter().all(Value::is_string));
-    ensure!(handler["type"].is_string(), "it has no `type`");
-    ensure!(handler["type"] != "command" || handler["command"].is_string(), "it has no `command`");
-    ensure!(handler.get("timeout").is_none_or(is_positive), "`timeout` is not a positive number");
-    ensure!(handler.get("args").is_none_or(is_texts), "`args` is not a list of texts");
-    Ok(())
 }

@@ -189,6 +189,8 @@ fn it_finds_faults_of_the_policies_the_lock_and_the_cache() {
         lab.write(CONFIG, text);
         finds(&lab, "none is on");
     }
+    lab.write(CONFIG, "version = 1\n[policies.git]\nsource = 'std:gti'");
+    finds(&lab, "hookcage.toml line 3");
     lab.write(CONFIG, config);
 
     fs::set_permissions(lab.path(CACHE), fs::Permissions::from_mode(0o777)).unwrap();

@@ -57,6 +57,7 @@ fn the_exception_that_it_gives_works_and_covers_no_more() {
         lab.link("linked", "sub");
         assert!(!lab.bash(command).stdout.is_empty(), "{command}");
         apply(&lab, "exception");
+        lab.run(&["why"]).says("now has the lines").hides("[[policies");
         lab.bash(command).is_silent();
         assert!(!lab.bash(other).stdout.is_empty(), "{other} with {}", lab.read(CONFIG));
         apply(&lab, "off");
@@ -69,7 +70,8 @@ fn it_gives_no_second_table_for_a_policy_that_has_one() {
     let lab = Lab::with("paths", "[policies.paths.rules]\nlock-file = 'off'");
     lab.bash("tee .env").exits(2);
     lab.run(&["why"])
-        .says("merge into the `rules`")
+        .says("merge into [policies.paths.rules], at ")
+        .says("hookcage.toml line")
         .says("env-file = \"off\"")
         .hides("[policies.paths.rules]");
 }

@@ -25,7 +25,6 @@ pub type Entry = Vec<(&'static str, Value)>;
 pub struct Launch<'a> {
     pub binary: &'a str,
     pub args: Vec<&'a str>,
-    pub id: &'a str,
 }
 
 impl Launch<'_> {
@@ -43,10 +42,7 @@ pub fn wanted(agent: Agent, site: &Site, binary: &str, id: &str) -> Vec<(Moment,
     let home = if site.tier == Tier::System { &[][..] } else { &["--home", site.home.as_str()] };
     let entry = |moment: &Moment| {
         let args = [&["hook", "--agent", adapter.name, "--on", moment.name], home, &["--id", id]];
-        (
-            *moment,
-            (adapter.registration.entry)(*moment, &Launch { binary, args: args.concat(), id }),
-        )
+        (*moment, (adapter.registration.entry)(*moment, &Launch { binary, args: args.concat() }))
     };
     match site.tier {
         Tier::Project => vec![claude::reminder(id)],

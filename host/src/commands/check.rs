@@ -26,10 +26,10 @@ pub struct Args {
     /// A shell command, in quotes
     command: Option<String>,
     /// Judge reading this file
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
     read: Option<String>,
     /// Judge writing this file
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
     write: Option<String>,
     /// Judge any agent's event in this file, or on standard input for `-`
     #[arg(long, value_name = "FILE")]

@@ -67,7 +67,10 @@ pub fn run(Args { agent, json }: Args, home: &Home) -> Result<()> {
     } else {
         terminal::table(&Vec::from_iter(findings.into_iter().flat_map(lines)))?;
     }
-    ensure!(failed == 0, "you are not protected as you should be: {failed} failed");
+    ensure!(
+        failed == 0,
+        "you are not protected as you should be: {failed} failed. `--agent NAME` checks only an agent that you use"
+    );
     if json { Ok(()) } else { terminal::say("You are protected.") }
 }
 
@@ -97,11 +100,8 @@ impl Findings {
                 |name| format!("`{}`", scope.label(name)),
             );
             if let Some(cause) = error {
-                let fix = format!(
-                    "Correct the file. `hookcage sync{}` restores modules, and `hookcage pause 10m` lets you work meanwhile.",
-                    scope.flag()
-                );
-                self.add(Status::Failed, "policies", format!("{label} is broken: {cause}"), &fix);
+                let fix = "Correct that. `hookcage pause 10m` lets you work meanwhile.";
+                self.add(Status::Failed, "policies", format!("{label} is broken: {cause}"), fix);
             } else if let (Some(why), Some(_)) = (off, name) {
                 self.add(
                     Status::Warning,
@@ -118,7 +118,11 @@ impl Findings {
                 format!("yours and the project's are paused until {}", terminal::local(end));
             self.add(Status::Failed, "policies", finding, "Run `hookcage resume`.");
         } else if is_sound && ![Tier::System, Tier::User, Tier::Project].into_iter().any(guards) {
-            let fix = "Add one, as with `hookcage add std:destructive`, or take `observe` off.";
+            let config = Site::user(home).config();
+            let fix = &format!(
+                "Switch one on with `hookcage add std:NAME`. With no {}, the seven guards are on.",
+                config.display()
+            );
             self.add(Status::Failed, "policies", "none is on that can stop a tool".into(), fix);
         } else if is_sound {
             let count = rows.iter().filter(|row| row.off.is_none()).count();

@@ -34,7 +34,8 @@ pub fn completions(Completions { shell }: Completions, command: Command) -> Resu
 }
 
 /// One page, with a section for each command.
-pub fn page(mut command: Command) -> Result<()> {
+pub fn page(command: Command) -> Result<()> {
+    let mut command = command.disable_help_flag(true);
     command.build();
     let (man, mut page) = (Man::new(command.clone()), Vec::new());
     man.render_title(&mut page)?;

@@ -54,7 +54,9 @@ pub fn run(Args { duration }: Args, home: &Home) -> Result<()> {
     log(home, "Pause", format!("for {length}"))?;
     let end = terminal::local(Waivers::pause(home, duration)?);
     let rest = if Site::system(home).exists() { " The system's policies stay on." } else { "" };
-    terminal::say(format!("Paused until {end}.{rest} `hookcage resume` ends it sooner."))
+    terminal::say(format!(
+        "Paused until {end}.{rest} `hookcage resume` ends it sooner. Not every agent shows a pause, but `hookcage doctor` does."
+    ))
 }
 
 fn parse_duration(text: &str) -> Result<Duration> {

@@ -12,6 +12,7 @@ use crate::home::Home;
 use crate::site::{Site, Tier};
 use crate::supply::{Config, Scope, Signature, Signers, fingerprint, standard};
 use crate::terminal::{self, say};
+use crate::tuning::Level;
 use crate::verdict::HOST;
 
 /// Explain a logged verdict, and show the config that would change it
@@ -38,9 +39,11 @@ struct Rule {
     /// The lines for that file that would let this through, and that would switch the rule off.
     exception: Vec<String>,
     off: Vec<String>,
-    /// Whether the file is still valid with each of those at its end.
+    /// Where each of those goes.
     #[serde(skip)]
-    can_append: [bool; 2],
+    places: [String; 2],
+    /// Whether the file has one of them by now.
+    is_applied: bool,
 }
 
 pub fn run(Args { id, json }: Args, home: &Home) -> Result<()> {
@@ -145,13 +148,23 @@ impl Rule {
         let is_same = module.as_ref().map(|module| &module.sha256) == known.sha256.as_ref();
         let exception = remedy::exception(entry, id, name, scope.site.tier == Tier::Project);
         let off = remedy::off(name, rule);
-        let can_append = [&exception, &off].map(|lines| {
-            Config::parse(
-                &scope.site.config(),
-                format!("{}\n{}", scope.config.text, lines.join("\n")),
-            )
-            .is_ok()
-        });
+        let (config, path) = (&scope.config, scope.site.config());
+        let can_append = |lines: &[String]| {
+            Config::parse(&path, format!("{}\n{}", config.text, lines.join("\n"))).is_ok()
+        };
+        let places =
+            [(&exception, "except"), (&off, "rules")].map(|(lines, key)| match can_append(lines) {
+                true => format!("add to the end of {}", path.display()),
+                false => format!(
+                    "merge into [policies.{name}.{key}], at {}",
+                    config.place_of(name, &[key])
+                ),
+            });
+        let is_applied = instance.tuning().rules.get(rule) == Some(&Level::Off)
+            || !exception.is_empty()
+                && Vec::from_iter(config.text.lines().map(str::trim))
+                    .join("\n")
+                    .contains(&exception.join("\n"));
         Self {
             description: rules
                 .into_iter()
@@ -169,15 +182,26 @@ impl Rule {
             config: Some(scope.site.config()),
             exception,
             // A second table of that name would break the file.
-            off: if can_append[1] { off } else { off[1..].into() },
-            can_append,
+            off: if can_append(&off) { off } else { off[1..].into() },
+            places,
+            is_applied,
             ..known
         }
     }
 
     fn print(&self) -> Result<()> {
-        let Self { id, description, source, sha256, signer, config, exception, off, can_append } =
-            self;
+        let Self {
+            id,
+            description,
+            source,
+            sha256,
+            signer,
+            config,
+            exception,
+            off,
+            places,
+            is_applied,
+        } = self;
         let fields = [
             ("rule", &Some(id.clone())),
             ("about", description),
@@ -190,17 +214,16 @@ impl Rule {
             fields.into_iter().filter_map(|(label, text)| Some([label.into(), text.clone()?])),
         ))?;
         let Some(config) = config else { return Ok(()) };
-        let config = config.display();
-        let place = |can_append, key| match can_append {
-            true => format!("add to the end of {config}"),
-            false => format!("merge into the `{key}` that this policy has in {config}"),
-        };
+        if *is_applied {
+            say("")?;
+            return say(format!("{} now has the lines that let this through.", config.display()));
+        }
         let is_wide =
             exception.iter().any(|line| line.starts_with("command") && line.contains(" *"));
         let scope = if is_wide { ", in which `*` is any word," } else { "," };
         let blocks = [
-            (format!("To make an exception{scope} {}:", place(can_append[0], "except")), exception),
-            (format!("To switch the rule off everywhere, {}:", place(can_append[1], "rules")), off),
+            (format!("To make an exception{scope} {}:", places[0]), exception),
+            (format!("To switch the rule off everywhere, {}:", places[1]), off),
         ];
         for (heading, lines) in blocks.into_iter().filter(|(_, lines)| !lines.is_empty()) {
             ["".into(), heading]

@@ -14,7 +14,7 @@ use crate::sandbox::{self, Program};
 use crate::site::Tier;
 use crate::supply::{
     Admission, Instance, Oversight, Request, Scope, VerifiedModule, check_grants, commands_in,
-    globs_in, hint, rule_files_in,
+    globs_in, hint, rule_files_in, standard,
 };
 
 enum Outcome {
@@ -79,6 +79,8 @@ impl Workshop<'_> {
                  `hookcage add{flag}`, or run `hookcage remove {name}{flag}`"
             ),
         };
+        standard::find(&instance.source)
+            .with_context(|| scope.config.place_of(name, &["source"]))?;
         let mut stored = Sources::default();
         if let Some(pin) = scope.pin(name) {
             stored.stamp(pin.files_in(self.site)?);

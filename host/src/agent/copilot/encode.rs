@@ -9,7 +9,7 @@ use crate::agent::{Moment, Reply};
 pub fn encode(moment: Moment, mut gist: Gist) -> Reply {
     // The user is shown only the start of a reason.
     if let (Some(id), Some((_, reason))) = (&gist.id, &mut gist.permission) {
-        reason.insert_str(0, &format!("({id}) "));
+        reason.insert_str(0, &format!("hookcage {id}: "));
         gist.refusal = Some(reason.clone());
     }
     let mut reply = match (&gist.permission, gist.marked_refusal(moment)) {

@@ -47,7 +47,7 @@ fn entry(moment: Moment, launch: &Launch) -> Entry {
         if moment.kind == EventKind::PreTool { "[ $? = 2 ] || exit 2" } else { "exit 1" };
     vec![
         ("type", "command".into()),
-        ("name", launch.id.into()),
+        ("name", "hookcage".into()),
         ("command", launch.line(Some(on_failure))),
         ("timeout", (TIMEOUT * 1000).into()),
     ]

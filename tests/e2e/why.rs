@@ -73,7 +73,7 @@ fn it_gives_no_second_table_for_a_policy_that_has_one() {
         .says("merge into [policies.paths.rules], at ")
         .says("hookcage.toml line")
         .says("env-file = \"off\"")
-        .hides("[policies.paths.rules]");
+        .hides("  [policies.paths.rules]");
 }
 
 #[test]

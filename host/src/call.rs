@@ -65,4 +65,17 @@ impl Call {
     pub fn withheld(&self) -> Option<Value> {
         self.output.clone().filter(|_| self.can_change_output).map(Output::withheld)
     }
+
+    pub fn is_bash(&self) -> bool {
+        self.tool.as_deref() == Some("Bash")
+    }
+
+    /// For a client that reports every command as a success. `None` means that it still runs.
+    pub fn take_ending(&mut self, has_succeeded: Option<bool>) {
+        match has_succeeded {
+            Some(true) => {}
+            Some(false) => self.kind = EventKind::ToolFailed,
+            None => self.is_unfinished = true,
+        }
+    }
 }

@@ -117,8 +117,14 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// The call, as far as the usual fields tell. `output` is what the model is to get of the tool.
-    pub fn call(&self, moment: Moment, tool: Result<Tool>, output: Value) -> Result<Call> {
+    /// The call, as far as the usual fields tell. `output` reads what the model is to get of the
+    /// tool, which may be large and is often not needed.
+    pub fn call(
+        &self,
+        moment: Moment,
+        tool: Result<Tool>,
+        output: impl FnOnce() -> Value,
+    ) -> Result<Call> {
         let Tool { name, operations, arguments } = match tool {
             Err(error) if moment.kind == EventKind::PreTool => return Err(error),
             Err(_) => Tool { name: self.string("tool_name"), ..Tool::default() },
@@ -127,12 +133,13 @@ impl<'a> Object<'a> {
         let cwd =
             self.absolute("cwd").map_or_else(|| own_folder().context("it has no `cwd`"), Ok)?;
         let is_after = matches!(moment.kind, EventKind::PostTool | EventKind::ToolFailed);
+        let has_output = is_after && !Tool::is_quiet(&name, moment.kind);
         Ok(Call {
             json: String::new(),
             kind: moment.kind,
             session: self.string("session_id"),
             subagent: self.string("agent_type").filter(|_| self.has("agent_id")),
-            output: Output::new(output).filter(|_| is_after && !Tool::is_quiet(&name, moment.kind)),
+            output: has_output.then(output).and_then(Output::new),
             can_change_output: moment.kind == EventKind::PostTool,
             tool: name,
             prompt: self.text("prompt").filter(|_| moment.kind == EventKind::Prompt),

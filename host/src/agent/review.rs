@@ -39,7 +39,6 @@ pub struct Review {
     /// Each is `None` unless the agent can read it and it has hookcage's entries.
     pub(super) user: Option<Settings>,
     system: Option<Settings>,
-    pub(super) is_managed: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -47,17 +46,9 @@ impl Review {
     /// It only reads.
     pub fn of(agent: Agent, home: &Home, folders: &[PathBuf]) -> Self {
         let (folders, problems) = (folders.into(), Vec::new());
-        let mut review = Self {
-            agent,
-            home: home.clone(),
-            folders,
-            user: None,
-            system: None,
-            is_managed: false,
-            problems,
-        };
+        let mut review =
+            Self { agent, home: home.clone(), folders, user: None, system: None, problems };
         review.system = review.read(&Site::system(home));
-        review.is_managed = review.system.is_some();
         review.user = review.read(&Site::user(home));
         if review.is_registered() {
             review.find_marks();
@@ -68,8 +59,12 @@ impl Review {
         review
     }
 
+    pub(super) fn is_managed(&self) -> bool {
+        self.system.is_some()
+    }
+
     pub fn is_registered(&self) -> bool {
-        self.is_managed || self.user.is_some()
+        self.is_managed() || self.user.is_some()
     }
 
     /// The files that have hookcage's entries.
@@ -114,7 +109,7 @@ impl Review {
     }
 
     fn withstands(&self) -> bool {
-        self.is_managed && self.agent.registration().managed_withstands
+        self.is_managed() && self.agent.registration().managed_withstands
     }
 
     fn read(&mut self, site: &Site) -> Option<Settings> {
@@ -122,7 +117,7 @@ impl Review {
             Ok(settings) => Some(settings).filter(|settings| settings.own().next().is_some()),
             Err(error) => {
                 // A managed file that is broken may never have had an entry.
-                let is_vital = site.tier == Tier::User && !self.is_managed;
+                let is_vital = site.tier == Tier::User && !self.is_managed();
                 let report = if is_vital { Self::fail } else { Self::warn };
                 report(self, format!("{error:#}"), "Fix the file, and run `hookcage init`.");
                 None

@@ -99,6 +99,11 @@ impl Entry {
         }
     }
 
+    /// Whether the call was refused or asked about.
+    pub fn was_stopped(&self) -> bool {
+        ["ask", "deny"].contains(&&*self.verdict)
+    }
+
     /// What the user has done with a command.
     pub fn of_deed(event: &str, detail: String) -> Self {
         Self { detail: Some(detail), ..Self::new(None, event) }

@@ -51,6 +51,6 @@ pub fn find(home: &Home, id: &str) -> Result<Entry> {
 }
 
 pub fn last_refusal(home: &Home) -> Result<Entry> {
-    let found = latest(home, "\"reasons\":", 1, |entry| ["ask", "deny"].contains(&&*entry.verdict));
+    let found = latest(home, "\"reasons\":", 1, |entry| entry.was_stopped());
     found?.pop().with_context(|| format!("{} has no refusal", current(home).display()))
 }

@@ -23,7 +23,7 @@ pub fn run(Args { id }: Args, home: &Home) -> Result<()> {
     let entry = audit::find(home, &id)?;
     let id = &entry.id;
     let Some(digest) = entry.digest.clone() else {
-        if !["ask", "deny"].contains(&&*entry.verdict) {
+        if !entry.was_stopped() {
             bail!("{id} was not refused, so there is nothing to approve");
         }
         if entry.rules.iter().any(|rule| rule.starts_with("system:")) {

@@ -11,7 +11,7 @@ use crate::call::Call;
 
 pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
     let output = if moment.kind == EventKind::ToolFailed { "error" } else { "tool_response" };
-    let mut call = event.call(moment, tool(event), event.value(output))?;
+    let mut call = event.call(moment, tool(event), || event.value(output))?;
     call.start = project_variable().unwrap_or(call.start);
     match call.kind {
         EventKind::ConfigChange if let Some(path) = event.string("file_path") => {

@@ -77,7 +77,7 @@ fn review(review: &mut Review) {
             review.warn(what, "Run `hookcage init --project`, and commit the change.");
         }
     }
-    if review.is_managed {
+    if review.is_managed() {
         return;
     }
     let managed = review.managed_settings();

@@ -20,18 +20,15 @@ const TOOLS: [(&str, &str); 5] = [
 ];
 
 pub fn decode(event: &Object, moment: Moment, hint: Hint) -> Result<Call> {
-    let mut call = event.call(moment, tool(event), event.value("tool_response"))?;
+    let mut call = event.call(moment, tool(event), || event.value("tool_response"))?;
     // `cwd` follows a command's `workdir`, and the hook's own folder stays where the session is.
     let own = || hint.is_registered.then(|| own_folder().ok())?;
     call.start = event.absolute("workspace_cwd").or_else(own).unwrap_or(call.start);
     call.is_preview = event.is_true("review_only");
-    if call.kind == EventKind::PostTool && call.tool.as_deref() == Some("Bash") {
+    if call.kind == EventKind::PostTool && call.is_bash() {
         let place = event.absolute("transcript_path").zip(call.marks.call_id.as_ref());
-        match place.and_then(|(path, id)| exit_code(path.as_ref(), id)) {
-            Some(0) => {}
-            Some(_) => call.kind = EventKind::ToolFailed,
-            None => call.is_unfinished = true,
-        }
+        let code = place.and_then(|(path, id)| exit_code(path.as_ref(), id));
+        call.take_ending(code.map(|code| code == 0));
     }
     Ok(call)
 }

@@ -61,7 +61,7 @@ fn validate(settings: &Value) -> Result<()> {
 }
 
 fn review(review: &mut Review) {
-    let Some(settings) = review.user.as_ref().filter(|_| !review.is_managed) else { return };
+    let Some(settings) = review.user.as_ref().filter(|_| !review.is_managed()) else { return };
     let config = stored::value(&settings.path.with_file_name("config.toml"));
     let files = [Some(settings.path.clone()), settings.path.canonicalize().ok()];
     let is_approved = |handler: &Handler| {

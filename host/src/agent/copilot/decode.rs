@@ -65,16 +65,12 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
         let (_, code) = text.lines().next_back()?.rsplit_once(" with exit code ")?;
         Some(code.starts_with('0'))
     });
-    let output = result.map_or_else(|| event.value("error"), Value::from);
+    let output = || result.map_or_else(|| event.value("error"), Value::from);
     let mut call = event.call(moment, tool(event), output)?;
     call.start = project_variable().unwrap_or(call.start);
     call.session = call.session.or(event.string("sessionId"));
-    if call.kind == EventKind::PostTool && call.tool.as_deref() == Some("Bash") {
-        match ending {
-            Some(true) => {}
-            Some(false) => call.kind = EventKind::ToolFailed,
-            None => call.is_unfinished = true,
-        }
+    if call.kind == EventKind::PostTool && call.is_bash() {
+        call.take_ending(ending);
     }
     Ok(call)
 }

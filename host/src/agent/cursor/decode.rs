@@ -31,15 +31,16 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
         .as_ref()
         .and_then(|output| output["exitCode"].as_i64())
         .is_some_and(|code| code != 0);
-    let mut call = event.call(moment, tool(event, moment, &input), output.unwrap_or_default())?;
+    let mut call =
+        event.call(moment, tool(event, moment, &input), || output.unwrap_or_default())?;
 
     // The hook's own folder is none of the project's.
     let roots: Vec<String> =
         serde_json::from_value(event.value("workspace_roots")).unwrap_or_default();
     let mut roots = roots.into_iter().filter(|root| root.starts_with('/')).peekable();
+    let is_shell = call.is_bash();
     let base = event.absolute("cwd").or(roots.peek().cloned()).unwrap_or(call.cwd);
     let folder = ["working_directory", "cwd"].iter().find_map(|key| input.string(key));
-    let is_shell = call.tool.as_deref() == Some("Bash");
     call.cwd = joined(&base, &folder.filter(|_| is_shell).unwrap_or_default());
     // Of several roots, it is the one that the call is in.
     let (first, place) =

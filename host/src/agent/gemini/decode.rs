@@ -43,17 +43,17 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
     } else {
         moment.kind
     };
-    let mut call =
-        event.call(Moment { kind, ..moment }, tool(event, &input), response.value("llmContent"))?;
+    let mut call = event
+        .call(Moment { kind, ..moment }, tool(event, &input), || response.value("llmContent"))?;
     call.start = project_variable().unwrap_or(call.start);
     call.can_change_output = true;
     call.operations =
         call.operations.into_iter().flat_map(|one| readings(one, &call.cwd)).collect();
-    if call.tool.as_deref() == Some("Bash") {
+    if call.is_bash() {
         call.cwd = joined(&call.cwd, &input.string("path").unwrap_or_default());
     }
     match call.kind {
-        EventKind::PostTool if call.tool.as_deref() == Some("Bash") => {
+        EventKind::PostTool if call.is_bash() => {
             let result = response.string("llmContent").unwrap_or_default();
             let says =
                 |start| result.lines().rev().take(TRAILER).any(|line| line.starts_with(start));

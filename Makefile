@@ -46,9 +46,20 @@ test: check-policies
 	nice $(MAKE) lint test-programs & other=$$!; $(MAKE) build; built=$$?; wait $$other && exit $$built
 	$(MAKE) test-rust test-agents
 
-lint:
+lint: check-dependencies
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+.PHONY: check-dependencies
+check-dependencies: .tools/cargo-deny/bin/cargo-deny
+	$< --workspace --locked check licenses sources bans
+
+.tools/cargo-deny/bin/cargo-deny:
+	if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p "$(CURDIR)/.tools/cargo-deny" -c conda-forge cargo-deny; \
+	else \
+		cargo install --locked --root .tools/cargo-deny cargo-deny; \
+	fi
 
 CARGO_TEST = HOOKCAGE_BINARY="$(CURDIR)/target/bin/hookcage" cargo test --locked --profile quick --workspace
 test-programs:

@@ -39,6 +39,17 @@ impl Registry {
 
     /// It has the web server's certificate, and sends clients there for a token.
     pub fn with_tokens_from(web: &Web) -> Self {
+        Self::with_tls(web, |config| {
+            config["auth"] = json!({"silly": {"realm": web.address("token"), "service": "test"}});
+        })
+    }
+
+    /// It has the web server's certificate, and names a place to upload to by its path alone.
+    pub fn behind(web: &Web) -> Self {
+        Self::with_tls(web, |config| config["http"]["relativeurls"] = true.into())
+    }
+
+    fn with_tls(web: &Web, configure: impl FnOnce(&mut Value)) -> Self {
         Self::start(|config, folder| {
             let [certificate, key] =
                 [("certificate", &web.certificate), ("key", &web.key)].map(|(name, pem)| {
@@ -46,7 +57,7 @@ impl Registry {
                     folder.path().join(name)
                 });
             config["http"]["tls"] = json!({"certificate": certificate, "key": key});
-            config["auth"] = json!({"silly": {"realm": web.address("token"), "service": "test"}});
+            configure(config);
         })
     }
 
@@ -87,12 +98,16 @@ impl Registry {
             .join(format!("data/docker/registry/v2/blobs/sha256/{}/{hex}/data", &hex[..2]))
     }
 
-    /// Writes what `docker login` would.
     pub fn log_in(&self, lab: &Lab, password: &str) {
-        let basic = http_auth::basic::encode_credentials("dev", password);
-        let auth = json!({"auth": basic.trim_start_matches("Basic ")});
-        lab.write("~/.docker/config.json", json!({"auths": {&self.host: auth}}).to_string());
+        log_in(lab, &self.host, password);
     }
+}
+
+/// Writes what `docker login` would.
+pub fn log_in(lab: &Lab, host: &str, password: &str) {
+    let basic = http_auth::basic::encode_credentials("dev", password);
+    let auth = json!({"auth": basic.trim_start_matches("Basic ")});
+    lab.write("~/.docker/config.json", json!({"auths": {host: auth}}).to_string());
 }
 
 impl Drop for Registry {
@@ -102,6 +117,9 @@ impl Drop for Registry {
     }
 }
 
+/// Gives the status, with any headers, for a request that is not to get its path's answer.
+type Rule = Box<dyn Fn(&str) -> Option<String> + Send>;
+
 /// HTTPS, with a certificate of its own.
 pub struct Web {
     port: u16,
@@ -109,7 +127,8 @@ pub struct Web {
     key: String,
     /// The whole answer for each path.
     answers: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
-    /// The head of each request.
+    rule: Arc<Mutex<Rule>>,
+    /// The head of each request, and then its body.
     pub requests: Arc<Mutex<Vec<String>>>,
 }
 
@@ -127,18 +146,20 @@ impl Web {
             certificate: made.cert.pem(),
             key: made.signing_key.serialize_pem(),
             answers: Arc::default(),
+            rule: Arc::new(Mutex::new(Box::new(|_| None))),
             requests: Arc::default(),
         };
-        let (answers, requests) = (web.answers.clone(), web.requests.clone());
+        let (answers, rule, requests) =
+            (web.answers.clone(), web.rule.clone(), web.requests.clone());
         thread::spawn(move || {
             for socket in listener.incoming().flatten() {
                 let mut stream =
                     StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
-                let lines = BufReader::new(Read::by_ref(&mut stream)).lines().map_while(Result::ok);
-                let head = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
-                let path = head.split([' ', '?']).nth(1).unwrap_or_default();
-                let answer = answers.lock().unwrap().get(path).cloned();
-                requests.lock().unwrap().push(head);
+                let request = read_request(BufReader::new(&mut stream));
+                let path = request.split([' ', '?']).nth(1).unwrap_or_default();
+                let ruled = rule.lock().unwrap()(&request).map(|status| answer_of(&status, 0, b""));
+                let answer = ruled.or_else(|| answers.lock().unwrap().get(path).cloned());
+                requests.lock().unwrap().push(request);
                 let _ =
                     stream.write_all(&answer.unwrap_or_else(|| answer_of("404 Not Found", 0, b"")));
                 stream.conn.send_close_notify();
@@ -148,8 +169,21 @@ impl Web {
         web
     }
 
+    pub fn host(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
     pub fn address(&self, name: &str) -> String {
-        format!("https://127.0.0.1:{}/{name}", self.port)
+        format!("https://{}/{name}", self.host())
+    }
+
+    pub fn rule(&self, rule: impl Fn(&str) -> Option<String> + Send + 'static) {
+        *self.rule.lock().unwrap() = Box::new(rule);
+    }
+
+    /// The requests that have `text` in them.
+    pub fn requests_with(&self, text: &str) -> Vec<String> {
+        self.requests.lock().unwrap().iter().filter(|one| one.contains(text)).cloned().collect()
     }
 
     pub fn serve(&self, name: &str, body: &[u8]) {
@@ -162,9 +196,19 @@ impl Web {
     }
 
     pub fn be_trusted_by(&self, lab: &mut Lab) {
-        lab.write("~/certificate.pem", &self.certificate);
+        let others = fs::read_to_string(lab.path("~/certificate.pem")).unwrap_or_default();
+        lab.write("~/certificate.pem", others + &self.certificate);
         lab.env.push(("SSL_CERT_FILE", lab.path("~/certificate.pem").into()));
     }
+}
+
+fn read_request(mut stream: impl BufRead) -> String {
+    let lines = stream.by_ref().lines().map_while(Result::ok);
+    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = Vec::new();
+    let _ = stream.take(length.unwrap_or(0)).read_to_end(&mut body);
+    format!("{}\n{}", head.join("\n"), String::from_utf8_lossy(&body))
 }
 
 fn answer_of(status: &str, length: usize, body: &[u8]) -> Vec<u8> {

@@ -4,12 +4,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::reference::is_digest;
+use crate::http::check_size;
+use crate::reference::check_digest;
 use crate::registry::{MANIFEST_TYPE, Registry};
 use crate::{Progress, Reference};
 
@@ -47,15 +48,33 @@ pub struct Pulled {
 struct Descriptor {
     media_type: String,
     digest: String,
-    size: usize,
+    size: u64,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Manifest {
+    schema_version: u32,
+    media_type: Option<String>,
     config: Descriptor,
     layers: [Descriptor; 1],
-    #[serde(default)]
-    annotations: BTreeMap<String, String>,
+    annotations: Option<BTreeMap<String, String>>,
+}
+
+impl Manifest {
+    /// `None` for any other kind of image or artifact.
+    fn parse(json: &[u8]) -> Option<Self> {
+        serde_json::from_slice(json).ok().filter(|found: &Self| {
+            found.schema_version == 2
+                && found.media_type.as_deref().is_none_or(|kind| kind == MANIFEST_TYPE)
+                && found.config.media_type == CONFIG_TYPE
+                && found.layers[0].media_type == LAYER_TYPE
+        })
+    }
+
+    fn signature(&self) -> Option<&String> {
+        self.annotations.as_ref()?.get(SIGNATURE)
+    }
 }
 
 impl Reference {
@@ -70,16 +89,23 @@ impl Reference {
             self.digest.as_ref().is_none_or(|asked| *asked == digest),
             "the registry sent a manifest with another digest, {digest}"
         );
-        let manifest =
-            serde_json::from_slice(&json).ok().filter(|Manifest { config, layers, .. }| {
-                config.media_type == CONFIG_TYPE && is_digest(&layers[0].digest)
-            });
-        let Some(Manifest { layers: [layer], mut annotations, .. }) = manifest else {
-            bail!("it is not a Wasm artifact, which has one layer and an {CONFIG_TYPE} config");
-        };
+        let manifest = Manifest::parse(&json).with_context(|| {
+            format!(
+                "it is not a Wasm artifact, which is an OCI manifest with one {LAYER_TYPE} layer and an {CONFIG_TYPE} config"
+            )
+        })?;
+        let [layer] = &manifest.layers;
+        check_digest(&layer.digest).context("its manifest cannot be used")?;
+        check_size(layer.size, limit)?;
         let module = registry.blob(&layer.digest, limit, progress)?;
         ensure!(digest_of(&module) == layer.digest, "the download does not match its digest");
-        Ok(Pulled { module, signature: annotations.remove(SIGNATURE), digest })
+        ensure!(
+            module.len() as u64 == layer.size,
+            "the download has {} bytes, and its manifest says {}",
+            module.len(),
+            layer.size
+        );
+        Ok(Pulled { module, signature: manifest.signature().cloned(), digest })
     }
 
     /// Pushes under this tag, or with none under the module's version and `latest`.
@@ -110,14 +136,13 @@ impl Reference {
         artifact: &Artifact,
     ) -> Result<Option<Vec<u8>>> {
         let Some(json) = registry.manifest(target.version())? else { return Ok(None) };
-        let found = serde_json::from_slice::<Manifest>(&json).ok();
+        let found = Manifest::parse(&json);
         let same = found.filter(|found| found.layers[0].digest == digest_of(artifact.module));
         ensure!(
             same.is_some() || self.tag.is_some(),
             "{target} is published already, with other bytes. Raise the version, or name that tag to replace it"
         );
-        let is_same =
-            same.is_some_and(|found| found.annotations.get(SIGNATURE) == Some(&artifact.signature));
+        let is_same = same.is_some_and(|found| found.signature() == Some(&artifact.signature));
         Ok(is_same.then_some(json))
     }
 }
@@ -128,7 +153,11 @@ impl Artifact<'_> {
         let mut upload = |media_type: &str, bytes: &[u8]| {
             let digest = digest_of(bytes);
             registry.put_blob(&digest, bytes)?;
-            anyhow::Ok(Descriptor { media_type: media_type.into(), digest, size: bytes.len() })
+            anyhow::Ok(Descriptor {
+                media_type: media_type.into(),
+                digest,
+                size: bytes.len() as u64,
+            })
         };
         let mut layer = serde_json::to_value(upload(LAYER_TYPE, self.module)?)?;
         layer["annotations"] =

@@ -7,7 +7,8 @@ use anyhow::{Result, bail, ensure};
 use ureq::http::StatusCode;
 use url::Url;
 
-use crate::{Progress, http};
+use crate::Progress;
+use crate::http::{self, Call, Client};
 
 /// What the names of a query's tokens and signatures have in them.
 const SECRET_WORDS: [&str; 7] = ["token", "key", "secret", "sig", "pass", "credential", "auth"];
@@ -51,7 +52,7 @@ impl Address {
 
     /// At most `limit` bytes, a whole number of MiB. `None` if the server has no such file.
     pub fn download(&self, limit: usize, progress: Progress) -> Result<Option<Vec<u8>>> {
-        let response = http::agent(&self.0).get(self.0.as_str()).call()?;
+        let response = Client::new(&self.0).send(Call::Get("*/*"), &self.0, None)?.response;
         match response.status() {
             StatusCode::OK => http::read(response, limit, progress).map(Some),
             StatusCode::NOT_FOUND => Ok(None),

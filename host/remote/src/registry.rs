@@ -2,19 +2,29 @@
 
 mod login;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use serde_json::Value;
-use ureq::Agent;
-use ureq::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
-use ureq::http::{Method, Request, StatusCode};
+use ureq::http::StatusCode;
+use ureq::http::header::WWW_AUTHENTICATE;
 use url::Url;
 
-use crate::http::{self, Response};
+use crate::http::{self, Answer, Call, Client, Response};
+use crate::reference::DOCKER_HUB;
 use crate::{Progress, Reference};
 use login::Login;
 
 pub const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
-const BYTES_TYPE: &str = "application/octet-stream";
+
+/// A registry may say that a tag is missing if it holds a kind that was not asked for.
+const MANIFEST_TYPES: [&str; 4] = [
+    MANIFEST_TYPE,
+    "application/vnd.oci.image.index.v1+json",
+    "application/vnd.docker.distribution.manifest.v2+json",
+    "application/vnd.docker.distribution.manifest.list.v2+json",
+];
+
+/// The most characters of a server's reason that are shown.
+const MAX_REASON: usize = 300;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the registry does not have it")]
@@ -22,7 +32,7 @@ struct Missing;
 
 /// One repository of a registry.
 pub struct Registry {
-    agent: Agent,
+    client: Client,
     name: String,
     /// The repository's address, with a slash at its end.
     base: Url,
@@ -34,19 +44,19 @@ pub struct Registry {
 
 impl Registry {
     /// `actions` are the protocol's: `pull`, or `pull,push`.
-    pub fn of(Reference { registry, repository, .. }: &Reference, actions: &str) -> Result<Self> {
-        let host = if registry == "docker.io" { "registry-1.docker.io" } else { registry };
+    pub fn of(reference: &Reference, actions: &str) -> Result<Self> {
+        let (host, repository) = reference.location();
         let plain = Url::parse(&format!("http://{host}/v2/"))?;
         // As in Docker, only a registry on this machine may do without TLS.
         let is_plain = http::is_local(&plain)
-            && http::agent(&plain).get(plain.as_str()).call().is_ok_and(|response| {
+            && Client::new(&plain).agent.get(plain.as_str()).call().is_ok_and(|response| {
                 [StatusCode::OK, StatusCode::UNAUTHORIZED].contains(&response.status())
             });
         let scheme = if is_plain { "http" } else { "https" };
         let base = Url::parse(&format!("{scheme}://{host}/v2/{repository}/"))?;
         Ok(Self {
-            agent: http::agent(&base),
-            name: registry.clone(),
+            client: Client::new(&base),
+            name: if reference.is_on_docker_hub() { DOCKER_HUB } else { host }.into(),
             base,
             scope: format!("repository:{repository}:{actions}"),
             authorization: None,
@@ -55,71 +65,64 @@ impl Registry {
 
     pub fn manifest(&mut self, version: &str) -> Result<Option<Vec<u8>>> {
         let url = self.base.join(&format!("manifests/{version}"))?;
-        match self.send(Method::GET, &url, MANIFEST_TYPE, &[]) {
+        match self.send(Call::Get(&MANIFEST_TYPES.join(", ")), &url) {
             Err(error) if error.is::<Missing>() => Ok(None),
-            response => http::read_small(response?).map(Some),
+            answer => http::read_small(answer?.response).map(Some),
         }
     }
 
     pub fn blob(&mut self, digest: &str, limit: usize, progress: Progress) -> Result<Vec<u8>> {
         let url = self.base.join(&format!("blobs/{digest}"))?;
-        http::read(self.send(Method::GET, &url, "*/*", &[])?, limit, progress)
+        http::read(self.send(Call::Get("*/*"), &url)?.response, limit, progress)
     }
 
     pub fn put_manifest(&mut self, tag: &str, json: &[u8]) -> Result<()> {
         let url = self.base.join(&format!("manifests/{tag}"))?;
-        self.send(Method::PUT, &url, MANIFEST_TYPE, json).map(drop)
+        self.send(Call::Put(MANIFEST_TYPE, json), &url).map(drop)
     }
 
     pub fn put_blob(&mut self, digest: &str, bytes: &[u8]) -> Result<()> {
-        let uploads = self.base.join("blobs/uploads/")?;
-        let started = self.send(Method::POST, &uploads, BYTES_TYPE, &[])?;
-        let location = started.headers().get(LOCATION).context("it named no place to upload to")?;
-        let mut url = uploads.join(location.to_str()?)?;
+        let mut url = self.send(Call::Post, &self.base.join("blobs/uploads/")?)?.location()?;
         url.query_pairs_mut().append_pair("digest", digest);
-        self.send(Method::PUT, &url, BYTES_TYPE, bytes).map(drop)
+        self.send(Call::Put("application/octet-stream", bytes), &url).map(drop)
     }
 
-    /// Logs in if the registry asks. `media_type` is that of the body, or for a GET of the answer.
-    fn send(
-        &mut self,
-        method: Method,
-        url: &Url,
-        media_type: &str,
-        body: &[u8],
-    ) -> Result<Response> {
-        // An upload may go to another server, which must not get the login.
-        let is_own = url.origin() == self.base.origin();
-        let attempt = |authorization: Option<&String>| {
-            let mut request = Request::builder().method(&method).uri(url.as_str());
-            if let Some(authorization) = authorization.filter(|_| is_own) {
-                request = request.header(AUTHORIZATION, authorization);
-            }
-            match method {
-                Method::GET => self.agent.run(request.header(ACCEPT, media_type).body(())?),
-                _ => self.agent.run(request.header(CONTENT_TYPE, media_type).body(body)?),
-            }
-            .with_context(|| format!("cannot reach {}", self.name))
-        };
-        let mut response = attempt(self.authorization.as_ref())?;
-        let challenge = response.headers().get(WWW_AUTHENTICATE).filter(|_| is_own);
-        if let (StatusCode::UNAUTHORIZED, Some(challenge)) = (response.status(), challenge) {
-            let login = Login::find(&self.name);
-            self.authorization = login.answer(&self.agent, challenge.to_str()?, &self.scope)?;
-            response = attempt(self.authorization.as_ref())?;
+    /// Logs in if the registry itself asks. Another server, to which it sends a download or an
+    /// upload, neither gets the login nor says where it goes.
+    fn send(&mut self, call: Call, url: &Url) -> Result<Answer> {
+        let mut answer = self.client.send(call, url, self.authorization.as_deref())?;
+        if answer.response.status() == StatusCode::UNAUTHORIZED && self.client.owns(&answer.url) {
+            let headers = answer.response.headers().get_all(WWW_AUTHENTICATE);
+            let challenges = Vec::from_iter(headers.iter().filter_map(|one| one.to_str().ok()));
+            self.authorization =
+                Login::find(&self.name).answer(&self.client, &challenges, &self.scope)?;
+            answer = self.client.send(call, url, self.authorization.as_deref())?;
         }
-        match response.status() {
-            status if status.is_success() => Ok(response),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                Err(Login::find(&self.name).refusal())
+        match answer.response.status() {
+            status if status.is_success() => Ok(answer),
+            StatusCode::NOT_FOUND if matches!(call, Call::Get(_)) => Err(Missing.into()),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if self.client.owns(&answer.url) => {
+                Err(Login::find(&self.name).refusal(answer.response))
             }
-            StatusCode::NOT_FOUND if method == Method::GET => Err(Missing.into()),
-            status => {
-                let body: Value =
-                    serde_json::from_slice(&http::read_small(response)?).unwrap_or_default();
-                let message = body["errors"][0]["message"].as_str().unwrap_or("no reason given");
-                Err(anyhow!("{} answered {status}: {message:.200}", self.name))
-            }
+            _ => Err(anyhow!("{} answered {}", http::server(&answer.url), reason(answer.response))),
         }
+    }
+}
+
+/// The status of a failure, and on the same line whatever its body gives as the cause.
+fn reason(response: Response) -> String {
+    let status = response.status();
+    let body = http::read_small(response).unwrap_or_default();
+    let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+    // A registry has a list of errors, and a token server one in OAuth's form.
+    let errors = body["errors"].as_array().map_or(std::slice::from_ref(&body), Vec::as_slice);
+    let cause = |error: &Value| {
+        let parts = ["code", "message", "detail", "error", "error_description"];
+        Vec::from_iter(parts.iter().filter_map(|part| error[part].as_str())).join(": ")
+    };
+    let causes = Vec::from_iter(errors.iter().map(cause)).join("; ");
+    match Vec::from_iter(causes.split_whitespace()).join(" ") {
+        causes if causes.is_empty() => status.to_string(),
+        causes => format!("{status}: {causes:.MAX_REASON$}"),
     }
 }

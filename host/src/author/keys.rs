@@ -4,16 +4,16 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::public::KeyData;
 use ssh_key::{LineEnding, PrivateKey, PublicKey};
 
-use crate::files;
 use crate::home::Home;
 use crate::supply::{NAMESPACE, Signature, fingerprint, spelt};
+use crate::{files, terminal};
 
 /// The key that `sign` makes. `ssh` offers it to no server.
 pub const OWN_KEY: &str = ".ssh/hookcage_ed25519";
@@ -21,8 +21,12 @@ pub const OWN_KEY: &str = ".ssh/hookcage_ed25519";
 /// Where keys are looked for, the best first.
 const USUAL_KEYS: [&str; 4] = [OWN_KEY, ".ssh/id_ed25519", ".ssh/id_ecdsa", ".ssh/id_rsa"];
 
+/// The PEM labels of private keys that ssh-keygen reads and ssh-key does not.
+const OLDER_FORMATS: [&str; 4] =
+    ["RSA PRIVATE KEY", "EC PRIVATE KEY", "PRIVATE KEY", "ENCRYPTED PRIVATE KEY"];
+
 pub enum Key {
-    /// A private key, or the public half of one that the agent holds.
+    /// A private key, or the public half of one that lies beside it or that the agent holds.
     File(PathBuf),
     Agent(KeyData),
 }
@@ -57,20 +61,42 @@ impl Key {
         let (shown, text) = (path.display(), files::tidy_armour(&files::require_text(path)?));
         if let Ok(public) = PublicKey::from_openssh(&text) {
             let key = public.key_data();
+            if in_agent().contains(key) {
+                return sign_in_agent(key, module);
+            }
+            let private = path.with_extension("");
             ensure!(
-                in_agent().contains(key),
+                path.extension() == Some("pub".as_ref()) && private.is_file(),
                 "{shown} is not an OpenSSH private key, and ssh-agent does not hold {}",
                 fingerprint(key)
             );
-            return sign_in_agent(key, module);
+            let signature = Self::File(private.clone()).sign(module)?;
+            ensure!(
+                signature.signer() == key,
+                "{shown} is not the public half of {}",
+                private.display()
+            );
+            return Ok(signature);
+        }
+        if OLDER_FORMATS.iter().any(|label| text.starts_with(&format!("-----BEGIN {label}-----"))) {
+            return sign_in_openssh(path, module).map_err(|cause| {
+                anyhow!(
+                    "cannot sign with {shown}: {cause:#}. `ssh-keygen -p -f {}` converts it to OpenSSH's format",
+                    terminal::quoted(&path.to_string_lossy())
+                )
+            });
         }
         let mut key = PrivateKey::from_openssh(text)
             .map_err(|error| anyhow!("{shown} is not an OpenSSH private key: {error}"))?;
-        // The agent spares the passphrase, and can reach a hardware token.
         let public = key.public_key().key_data().clone();
+        let cannot = || format!("cannot sign with {shown}");
+        // The agent spares the passphrase. Only OpenSSH can reach a hardware token.
         let is_on_token = public.is_sk_ed25519() || public.is_sk_ecdsa_p256();
         if (key.is_encrypted() || is_on_token) && in_agent().contains(&public) {
             return sign_in_agent(&public, module);
+        }
+        if is_on_token {
+            return sign_in_openssh(path, module).with_context(cannot);
         }
         if key.is_encrypted() {
             ensure!(
@@ -84,8 +110,7 @@ impl Key {
                 .decrypt(passphrase)
                 .map_err(|_| anyhow!("that is not the passphrase of {shown}"))?;
         }
-        Signature::sign(module, &key)
-            .with_context(|| format!("cannot sign with {shown}; `ssh-add` it first"))
+        Signature::sign(module, &key).with_context(cannot)
     }
 
     /// The file of its public half, if there is one.
@@ -115,17 +140,24 @@ fn in_agent() -> Vec<KeyData> {
 
 fn sign_in_agent(key: &KeyData, module: &[u8]) -> Result<Signature> {
     let folder = tempfile::tempdir()?;
-    let (public, input) = (folder.path().join("key.pub"), folder.path().join("module"));
+    let public = folder.path().join("key.pub");
     std::fs::write(&public, spelt(key)?)?;
+    sign_in_openssh(&public, module)
+        .with_context(|| format!("ssh-agent did not sign with {}", fingerprint(key)))
+}
+
+/// ssh-keygen keeps the terminal, where it asks for a passphrase, a PIN or a touch.
+fn sign_in_openssh(key: &Path, module: &[u8]) -> Result<Signature> {
+    let folder = tempfile::tempdir()?;
+    let input = folder.path().join("module");
     std::fs::write(&input, module)?;
-    let output = Command::new("ssh-keygen")
+    let status = Command::new("ssh-keygen")
         .args(["-q", "-Y", "sign", "-n", NAMESPACE, "-f"])
-        .arg(public)
-        .stdin(File::open(input)?)
-        .stderr(Stdio::inherit())
-        .output()
+        .args([key, &input])
+        .status()
         .context("cannot run ssh-keygen")?;
-    ensure!(output.status.success(), "ssh-agent did not sign with {}", fingerprint(key));
-    let signature = Signature::parse(Some(String::from_utf8(output.stdout)?), "from ssh-agent")?;
+    ensure!(status.success(), "ssh-keygen failed");
+    let signature =
+        Signature::parse(files::read_text(&Signature::path(&input))?, "from ssh-keygen")?;
     signature.check(module).map(|()| signature)
 }

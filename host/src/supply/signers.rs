@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
-use ssh_key::PublicKey;
-use ssh_key::authorized_keys::ConfigOpts;
+use anyhow::{Context, Result, bail, ensure};
 use ssh_key::public::KeyData;
 
-use super::signature::{NAMESPACE, spelt};
+use super::signature::{NAMESPACE, check_kind, parse_key, spelt};
 use crate::files;
 
 const EXPECTED: &str = "expected a name and then a public key";
+
+/// OpenSSH's other options. They are refused, so that no cached plan can outlive a key.
+const CONDITIONS: [&str; 3] = ["cert-authority", "valid-after", "valid-before"];
 
 pub struct Signers {
     path: PathBuf,
@@ -52,6 +53,7 @@ impl Signers {
 
     /// Trusts a key, for hookcage alone, under the first of `names` that has something to spell it with.
     pub fn add(&mut self, key: &KeyData, names: [&str; 2]) -> Result<()> {
+        check_kind(key)?;
         if self.name_of(key).is_some() {
             return Ok(());
         }
@@ -83,42 +85,69 @@ impl Signers {
     }
 }
 
-/// `None` for a key that is trusted only for other namespaces.
+/// `None` for a key that is trusted only for other namespaces, or as nobody.
 fn parse_line(line: &str) -> Result<Option<(String, KeyData)>> {
     let (principals, rest) = match line.strip_prefix('"') {
-        Some(quoted) => quoted.split_once('"'),
-        None => line.split_once(char::is_whitespace),
-    }
-    .context(EXPECTED)?;
-    let words = Vec::from_iter(rest.split_whitespace());
-    let key_at =
-        |start: usize| PublicKey::from_openssh(&words.get(start..start + 2)?.join(" ")).ok();
-    let (start, key) =
-        (0..words.len()).find_map(|start| Some((start, key_at(start)?))).context(EXPECTED)?;
-    let options = ConfigOpts::new(words[..start].join(" "))
-        .map_err(|_| anyhow!("its options are malformed"))?;
-    let mut unsupported = None;
-    for option in options.iter() {
+        Some(quoted) => quoted.split_once('"').context(EXPECTED)?,
+        None => split_unquoted(line, char::is_whitespace)?,
+    };
+    let (mut options, key) = match parse_key(rest) {
+        Some(key) => ("", Some(key)),
+        None => split_unquoted(rest.trim_start(), char::is_whitespace)
+            .map(|(options, rest)| (options, parse_key(rest)))?,
+    };
+    let (mut is_for_hookcage, mut unsupported) = (true, None);
+    while !options.is_empty() {
+        let option;
+        (option, options) = split_unquoted(options, |c| c == ',')?;
         match option.split_once('=') {
             Some((name, list)) if name.eq_ignore_ascii_case("namespaces") => {
-                if !allows_hookcage(list.trim_matches('"')) {
-                    return Ok(None);
-                }
+                let inside = list.strip_prefix('"').and_then(|list| list.strip_suffix('"'));
+                is_for_hookcage &= is_listed(NAMESPACE, inside.unwrap_or(list));
             }
             _ => unsupported = Some(option),
         }
     }
+    if !is_for_hookcage {
+        return Ok(None);
+    }
+    let key = key.context(EXPECTED)?;
     if let Some(option) = unsupported {
+        let name = option.split('=').next().unwrap_or_default().to_ascii_lowercase();
+        ensure!(CONDITIONS.contains(&&*name), "`{option}` is not one of OpenSSH's options");
         bail!(
             "the option `{option}` is not supported, since no verdict may depend on the clock or a certificate"
         );
     }
-    Ok(Some((principals.into(), key.into())))
+    let principals = principals.replace('"', "");
+    let mut names = principals.split(',').filter(|name| !name.is_empty() && !name.starts_with('!'));
+    let has_name = names.any(|name| is_listed(name, &principals));
+    Ok(has_name.then(|| (principals, key.into())))
 }
 
-/// Evaluates one of OpenSSH's pattern lists.
-fn allows_hookcage(list: &str) -> bool {
-    let matches = |pattern: &str| hookcage_matching::wildcard(pattern, NAMESPACE);
+/// Splits at the first separator outside double quotes. `\"` is not one of those.
+fn split_unquoted(text: &str, is_separator: fn(char) -> bool) -> Result<(&str, &str)> {
+    let mut is_quoted = false;
+    for (at, c) in text.char_indices() {
+        if c == '"' && !text[..at].ends_with('\\') {
+            is_quoted = !is_quoted;
+        } else if !is_quoted && is_separator(c) {
+            return Ok((&text[..at], &text[at + c.len_utf8()..]));
+        }
+    }
+    ensure!(!is_quoted, "a quote is not closed");
+    Ok((text, ""))
+}
+
+/// Evaluates one of OpenSSH's pattern lists, in which only `*`, `?` and a leading `!` are special.
+fn is_listed(name: &str, list: &str) -> bool {
+    let matches = |pattern: &str| {
+        let mut glob = String::new();
+        for c in pattern.chars() {
+            glob.extend(r"\[]{}!".contains(c).then_some('\\').into_iter().chain([c]));
+        }
+        hookcage_matching::wildcard(&glob, name)
+    };
     let (refusals, grants): (Vec<_>, Vec<_>) =
         list.split(',').partition(|pattern| pattern.starts_with('!'));
     grants.into_iter().any(matches) && !refusals.into_iter().any(|pattern| matches(&pattern[1..]))
@@ -138,6 +167,7 @@ mod tests {
             ("\"dev team\"\t", true),
             ("dev namespaces=\"git,hookcage\"", true),
             ("dev namespaces=\"hook*\"", true),
+            ("dev namespaces=hookcage", true),
             ("dev namespaces=\"git\"", false),
             ("dev namespaces=\"*,!hookcage\"", false),
             ("dev cert-authority,namespaces=\"git\"", false),

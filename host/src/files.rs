@@ -6,8 +6,8 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
 use tempfile::NamedTempFile;
 
 use crate::machine;
@@ -46,7 +46,7 @@ pub fn read_at_most(stream: impl Read, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a text file, less any byte-order mark. `None` if it is missing.
+/// Reads a file as [`text`]. `None` if it is missing.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = read(path, MAX_TEXT)? else {
         return Ok(None);
@@ -54,9 +54,36 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     text(bytes).with_context(|| format!("{} is not UTF-8 text", path.display())).map(Some)
 }
 
-/// A text file's bytes as text, less any byte-order mark.
+/// A text file's bytes as [`plain`] text.
 pub fn text(bytes: Vec<u8>) -> Result<String> {
-    Ok(String::from_utf8(bytes)?.trim_start_matches(BYTE_ORDER_MARK).into())
+    Ok(plain(&String::from_utf8(bytes)?))
+}
+
+/// A file's text with no byte-order mark, and with LF for each lone CR. CRLF stays, for edits to keep.
+pub fn plain(text: &str) -> String {
+    let parts = text.trim_start_matches(BYTE_ORDER_MARK).split("\r\n");
+    Vec::from_iter(parts.map(|part| part.replace('\r', "\n"))).join("\r\n")
+}
+
+/// Fails if a later hookcage wrote this JSON file, which must then be neither dropped nor replaced.
+pub fn refuse_newer(path: &Path, json: &[u8], supported: u32) -> Result<()> {
+    match version_of(json) {
+        Some(version) if version > supported => bail!(
+            "{} has format version {version}, and this hookcage reads {supported}; upgrade hookcage, or delete that file",
+            path.display()
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// The `version` of a JSON object, whatever else is in it.
+pub fn version_of(json: &[u8]) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+
+    serde_json::from_slice(json).ok().map(|Versioned { version }| version)
 }
 
 /// Reads a text file that must exist.

@@ -44,6 +44,7 @@ pub fn commit(journal: &Path, texts: Vec<(PathBuf, String)>) -> Result<()> {
 /// Finishes a change that was cut short, unless one of its files has been edited since.
 pub fn recover(journal: &Path) -> Result<()> {
     let Some(text) = files::read(journal, 64 << 20)? else { return Ok(()) };
+    files::refuse_newer(journal, &text, VERSION)?;
     let is_untouched = |Change { path, old, new }: &Change| {
         contents(path).is_ok_and(|now| now == *old || now.as_ref() == Some(new))
     };

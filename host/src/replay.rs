@@ -5,13 +5,14 @@ mod report;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use memchr::memchr;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 pub use report::{Count, Report};
@@ -91,6 +92,17 @@ fn decode(start: &str, event: &[u8]) -> Result<Call> {
         .map(|(_, call)| Call { start: start.into(), ..call })
 }
 
+/// Those that end in LF, CRLF or a lone CR.
+fn lines(file: impl BufRead) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    file.split(b'\n').flat_map(|line| match line {
+        Ok(line) if memchr(b'\r', &line).is_some() => {
+            let parts = line.strip_suffix(b"\r").unwrap_or(&line).split(|byte| *byte == b'\r');
+            parts.map(|part| Ok(part.into())).collect()
+        }
+        whole => vec![whole],
+    })
+}
+
 impl Run<'_> {
     /// `advance` is told how many more bytes have been read.
     pub fn read(&mut self, path: &Path, advance: &dyn Fn(usize)) -> Result<()> {
@@ -98,9 +110,12 @@ impl Run<'_> {
         let file = BufReader::with_capacity(1 << 18, File::open(path).with_context(failed)?);
         let (has_call, mut start) = (Finder::new(b"\"tool_use\""), None::<Arc<str>>);
         self.report.transcripts += 1;
-        for line in file.split(b'\n') {
+        for line in lines(file) {
             let line = line.with_context(failed)?;
             advance(line.len() + 1);
+            if str::from_utf8(&line).is_err() {
+                self.report.misencoded.insert(path.display().to_string());
+            }
             start = start.or_else(|| agent::claude::folder_of(&line).map(Into::into));
             let start = start.clone().unwrap_or_else(|| self.replay.home.as_str().into());
             let is_wanted =

@@ -39,6 +39,8 @@ struct Opened {
     path: PathBuf,
     /// Calls that overlap take turns, so that none loses another's change.
     turn: Option<Result<File>>,
+    /// An error if a later hookcage wrote the file, which is then left as it is.
+    newer: Result<()>,
     values: BTreeMap<String, String>,
     /// The values as they were read.
     found: BTreeMap<String, String>,
@@ -91,6 +93,7 @@ impl Store {
         let opened = self.opened.as_ref().map(|Opened { path, found, .. }| Opened {
             path: path.clone(),
             turn: None,
+            newer: Ok(()),
             values: found.clone(),
             found: found.clone(),
         });
@@ -98,10 +101,12 @@ impl Store {
     }
 
     pub fn commit(self) -> Result<()> {
-        let changed = self.opened.filter(|opened| opened.values != opened.found);
-        let Some(Opened { path, turn: Some(Ok(_turn)), values, .. }) = changed else {
+        let Some(Opened { path, turn: Some(Ok(_turn)), newer, values, found }) = self.opened else {
             return Ok(());
         };
+        if newer.is_err() || values == found {
+            return newer;
+        }
         // It does not wait for the disk, since a session does not outlive the machine.
         let write = || {
             let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
@@ -131,12 +136,15 @@ impl Store {
             let turn = self.is_kept.then(|| {
                 take_turn().with_context(|| format!("cannot write in {}", folder.display()))
             });
-            let found = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-            let values = match found {
-                Some(Contents { version: VERSION, values }) => values,
-                _ => BTreeMap::new(),
+            let (json, mut newer) = (fs::read(&path).unwrap_or_default(), Ok(()));
+            let values = match serde_json::from_slice(&json) {
+                Ok(Contents { version: VERSION, values }) => values,
+                _ => {
+                    newer = files::refuse_newer(&path, &json, VERSION);
+                    BTreeMap::new()
+                }
             };
-            Opened { path, turn, found: values.clone(), values }
+            Opened { path, turn, newer, found: values.clone(), values }
         })
     }
 }

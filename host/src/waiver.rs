@@ -103,6 +103,8 @@ impl Waivers {
                 .and_then(|()| files::lock(&lock))
         };
         let _turn = take().with_context(|| format!("cannot lock {}", lock.display()))?;
+        let found = files::read(&path(home), files::MAX_TEXT).ok().flatten();
+        files::refuse_newer(&path(home), &found.unwrap_or_default(), VERSION)?;
         let mut waivers = Self { version: VERSION, ..Self::read(home) };
         let result = edit(&mut waivers);
         files::write(&path(home), &serde_json::to_vec(&waivers)?).map(|()| result)

@@ -131,7 +131,7 @@ impl Settings {
         if entries.is_empty() {
             return Ok(false);
         }
-        let receipt = self.receipt.as_deref().map(Receipt::read).unwrap_or_default();
+        let receipt = self.receipt.as_deref().map(Receipt::read).transpose()?.unwrap_or_default();
         let was_there = |pointer: &str| receipt.found_empty.iter().any(|found| found == pointer);
 
         let root = self.document.object_value_or_set();

@@ -23,7 +23,12 @@ pub fn read(path: &Path) -> Result<Value> {
 pub fn text(path: &Path) -> Result<String> {
     let text =
         String::from_utf8_lossy_owned(files::read(path, files::MAX_TEXT)?.unwrap_or_default());
-    Ok(text.trim_start_matches(files::BYTE_ORDER_MARK).into())
+    Ok(files::plain(&text))
+}
+
+/// Whether [`text`] has to replace some of a file's bytes.
+pub fn is_misencoded(path: &Path) -> bool {
+    matches!(files::read(path, files::MAX_TEXT), Ok(Some(bytes)) if str::from_utf8(&bytes).is_err())
 }
 
 /// Null if it is broken, too.

@@ -63,6 +63,10 @@ impl<'a> Survey<'a> {
         let mut survey = Self { root, items: Vec::new() };
         for agent in Agent::all() {
             for (path, settings) in folders.iter().flat_map(|one| settings_in(one, agent)) {
+                // What can be made of such a file is listed too, but may not be all that it holds.
+                if !matches!(settings, Ok(Value::Null)) && stored::is_misencoded(&path) {
+                    survey.add(Kind::Unreadable, &path, "", "it is not UTF-8 text");
+                }
                 match settings {
                     Ok(settings) => survey.take(agent, &path, &settings),
                     Err(error) => survey.add(Kind::Unreadable, &path, "", &format!("{error:#}")),

@@ -58,7 +58,7 @@ pub enum Line {
 
 /// The lines that are not blank or comments, each with its number and its text.
 pub fn parse(text: &str) -> Result<Vec<(usize, &str, Line)>> {
-    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim));
+    let lines = (1..).zip(text.lines().map(str::trim));
     (lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')))
         .map(|(number, line)| {
             Ok((number, line, Line::parse(line).with_context(|| format!("line {number}"))?))

@@ -63,7 +63,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     let project = args.project.as_ref().map(around).transpose()?;
     let (zone, mut out) = (TimeZone::system(), BufWriter::new(io::stdout().lock()));
     let needles = args.needles();
-    let (mut latest, mut matches, mut damaged) = (VecDeque::new(), 0, 0);
+    let (mut latest, mut matches, mut damaged, mut newer) = (VecDeque::new(), 0, 0, 0);
     let mut show = |entry: &Entry, line: &str| match args.json {
         true => writeln!(out, "{line}"),
         false => writeln!(out, "{}", row(entry, &zone)),
@@ -80,7 +80,10 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
             let whole = line.rfind(LINE_START).map_or(&*line, |start| &line[start..]);
             damaged += usize::from(whole.len() < line.len());
             let Ok(entry) = serde_json::from_str::<Entry>(whole) else {
-                damaged += usize::from(!line.trim().is_empty());
+                match files::version_of(whole.as_bytes()) {
+                    Some(2..) => newer += 1,
+                    _ => damaged += usize::from(!line.trim().is_empty()),
+                }
                 continue;
             };
             if !args.matches(&entry) || project.is_some() && entry.project != project {
@@ -100,6 +103,9 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     out.flush()?;
     if damaged > 0 {
         writeln!(io::stderr(), "Left out: {damaged} damaged lines.")?;
+    }
+    if newer > 0 {
+        writeln!(io::stderr(), "Left out: {newer} lines of a newer format; upgrade hookcage.")?;
     }
     if matches == 0 && !args.json {
         writeln!(io::stderr(), "No such event is in {}.", audit::current(home).display())?;

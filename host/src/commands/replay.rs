@@ -151,7 +151,7 @@ fn candidate(source: &str, args: &Args, home: &Home, sandbox: &Sandbox) -> Resul
 }
 
 fn print(report: &Report, uncertain: &[String]) -> Result<()> {
-    let Report { transcripts, calls, denied, asked, warned, damaged, rules } = report;
+    let Report { transcripts, calls, denied, asked, warned, damaged, misencoded, rules } = report;
     let number = |count: &usize| HumanCount(*count as u64).to_string();
     let mut rules = Vec::from_iter(rules);
     rules.sort_by_key(|(_, count)| Reverse((count.denied + count.asked, count.warned)));
@@ -187,6 +187,9 @@ fn print(report: &Report, uncertain: &[String]) -> Result<()> {
     ))?;
     if *damaged > 0 {
         say(format!("Left out, since they cannot be read: {}.", number(damaged)))?;
+    }
+    for path in misencoded {
+        say(format!("{path} is not UTF-8 text, so calls in it may be left out."))?;
     }
     if !uncertain.is_empty() {
         say(format!(

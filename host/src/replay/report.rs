@@ -1,6 +1,6 @@
 //! What a replay has found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -17,6 +17,8 @@ pub struct Report {
     pub warned: usize,
     /// Lines and calls that cannot be read.
     pub damaged: usize,
+    /// The transcripts that are not all UTF-8.
+    pub misencoded: BTreeSet<String>,
     pub rules: BTreeMap<String, Count>,
 }
 

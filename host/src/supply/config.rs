@@ -276,23 +276,23 @@ impl Config {
             let Some(Item::Table(removed)) = policies.remove(name) else {
                 return Ok(());
             };
-            let Some((kept, _)) = text_of(removed.decor().prefix())
-                .rsplit_once("\n\n")
-                .filter(|(kept, _)| kept.contains('#'))
-            else {
+            let above = Vec::from_iter(text_of(removed.decor().prefix()).split_inclusive('\n'));
+            let gap = above.iter().rposition(|line| line.ends_with('\n') && line.trim().is_empty());
+            let kept = above[..gap.unwrap_or(0)].concat();
+            if !kept.contains('#') {
                 return Ok(());
-            };
+            }
             let later = policies
                 .iter_mut()
                 .filter_map(|(_, item)| item.as_table_mut())
                 .filter(|table| table.position() > removed.position());
             match later.min_by_key(|table| table.position()) {
                 Some(next) => {
-                    let above = format!("{kept}\n{}", text_of(next.decor().prefix()));
+                    let above = format!("{kept}{}", text_of(next.decor().prefix()));
                     next.decor_mut().set_prefix(above);
                 }
                 None => {
-                    document.set_trailing(format!("{kept}\n{}", text_of(Some(document.trailing()))))
+                    document.set_trailing(format!("{kept}{}", text_of(Some(document.trailing()))))
                 }
             }
             Ok(())

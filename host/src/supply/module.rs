@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_contract::{PACKAGE, interface};
-use hookcage_manifest::{Manifest, SECTION};
+use hookcage_manifest::{FORMAT, Manifest, SECTION};
 use sha2::{Digest, Sha256};
 use ssh_key::public::KeyData;
 use wasmparser::{ComponentTypeRef, Parser, Payload};
@@ -150,6 +150,10 @@ fn check_contract(interface: &str) -> Result<()> {
 
 fn parse_manifest(json: &[u8]) -> Result<Manifest> {
     ensure!(json.len() <= MAX_MANIFEST, "it is larger than {} KiB", MAX_MANIFEST >> 10);
+    let format = serde_json::from_slice::<serde_json::Value>(json)?["format"].as_u64();
+    if let Some(format) = format.filter(|format| *format > FORMAT.into()) {
+        bail!("it has format {format}, and this hookcage reads {FORMAT}; upgrade hookcage");
+    }
     let manifest: Manifest = serde_json::from_slice(json)?;
     manifest.validate().map_err(|cause| anyhow!(cause))?;
     Ok(manifest)

@@ -94,6 +94,7 @@ impl Trust {
             let (under, ignored, trusted) = Default::default();
             return Ok(Self { version: VERSION, under, ignored, trusted });
         };
+        files::refuse_newer(&path, text.as_bytes(), VERSION)?;
         let parse = || {
             let value: serde_json::Value = serde_json::from_str(&text)?;
             let version = &value["version"];

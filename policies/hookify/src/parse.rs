@@ -12,7 +12,7 @@ type Table<'a> = BTreeMap<&'a str, Value<'a>>;
 /// A file with a fault still gives as much of its rule as can be made out.
 pub fn rule<'a>(text: &'a str) -> Rule<'a> {
     let is_fence = |(_, line): &(usize, &str)| line.trim_end() == "---";
-    let lines = (1..).zip(text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }));
+    let lines = (1..).zip(text.split_inclusive('\n'));
     let mut lines = lines.skip_while(|(_, line)| line.trim().is_empty()).peekable();
     let first = lines.peek().map_or(1, |(number, _)| *number);
     let is_opened = lines.next_if(|(_, line)| line.trim() == "---").is_some();

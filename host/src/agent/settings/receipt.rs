@@ -33,12 +33,14 @@ impl Receipt {
     }
 
     /// A lost or broken one must not stand in the way.
-    pub fn read(path: &Path) -> Self {
+    pub fn read(path: &Path) -> Result<Self> {
         let text = files::require_text(path).unwrap_or_default();
-        serde_json::from_str(&text).unwrap_or_default()
+        files::refuse_newer(path, text.as_bytes(), VERSION)?;
+        Ok(serde_json::from_str(&text).unwrap_or_default())
     }
 
     pub fn write(self, path: &Path) -> Result<()> {
+        Self::read(path)?;
         files::write(path, &serde_json::to_vec(&Self { version: VERSION, ..self })?)
     }
 }

@@ -2,7 +2,7 @@
 
 use hookcage_matching::{Named, below};
 
-use crate::__private::View;
+use crate::__private::{View, types};
 use crate::facts::Facts;
 use crate::{
     Action, Delete, EventKind, File, Permissions, Query, Read, Run, Subject, Unknown, Write,
@@ -15,6 +15,8 @@ const SCRATCH: [&str; 4] = ["/tmp", "/var/tmp", "/var/folders", "/dev/shm"];
 #[derive(Clone, Debug)]
 pub struct Event {
     pub(crate) view: View,
+    /// The lower-case name of each program that is written with capitals, by its action's index.
+    pub(crate) folded: Vec<(u32, String)>,
     #[cfg(not(target_family = "wasm"))]
     pub(crate) host: crate::testing::Host,
 }
@@ -32,9 +34,20 @@ macro_rules! only {
     };
 }
 
+pub(crate) fn folded_programs(view: &View) -> Vec<(u32, String)> {
+    let fold = |(index, action): (u32, &types::Action)| match action {
+        types::Action::Run(run) if run.program.bytes().any(|byte| byte.is_ascii_uppercase()) => {
+            Some((index, run.program.to_ascii_lowercase()))
+        }
+        _ => None,
+    };
+    (0..).zip(&view.actions).filter_map(fold).collect()
+}
+
 impl Event {
     pub(crate) fn new(view: View) -> Self {
         Self {
+            folded: folded_programs(&view),
             view,
             #[cfg(not(target_family = "wasm"))]
             host: Default::default(),

@@ -20,8 +20,15 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// The program's name without its folder.
+    /// The program's name without its folder, in lower case, since on macOS `Git` starts `git`.
     pub fn program(&self) -> &'a str {
+        let folded = &self.event.folded;
+        let place = folded.binary_search_by_key(&self.index, |(index, _)| *index);
+        place.map_or(self.name(), |place| &folded[place].1)
+    }
+
+    /// The same as it was written.
+    pub fn name(&self) -> &'a str {
         &self.run.program
     }
 
@@ -96,7 +103,7 @@ impl<'a> Run<'a> {
 
 impl fmt::Display for Run<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.program())?;
+        f.write_str(self.name())?;
         self.args().iter().try_for_each(|word| write!(f, " {}", word.text))
     }
 }

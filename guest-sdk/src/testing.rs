@@ -215,6 +215,7 @@ impl Builder {
 
     fn add(mut self, action: Action) -> Self {
         self.event.view.actions.push(action);
+        self.event.folded = crate::event::folded_programs(&self.event.view);
         self
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use hookcage_actions::{Entry, LastLink, Machine, resolve};
 use hookcage_contract::{self as contract, FileKind};
-use hookcage_matching::Anchors;
+use hookcage_matching::{Anchors, below};
 
 /// It remembers what it has seen, since most paths share their start.
 #[derive(Default)]
@@ -99,7 +99,7 @@ impl Disk {
     pub fn project(&self, start: &str, home: &contract::Path) -> Option<contract::Path> {
         let start = self.locate(start);
         let holds_home = |folder: &Path| {
-            [&home.written, &home.resolved].iter().any(|home| Path::new(home).starts_with(folder))
+            names(home).iter().any(|home| below(home, &folder.to_string_lossy()).is_some())
         };
         if holds_home(Path::new(&start.resolved)) {
             return None;

@@ -27,6 +27,7 @@ mod init;
 mod install;
 mod journey;
 mod lab;
+mod letter_case;
 mod managed;
 mod manual;
 mod modules;

@@ -44,7 +44,7 @@ impl Command {
 
     /// Whether a program is started as it says.
     pub fn matches(&self, run: &Run) -> bool {
-        if !wildcard(self.program(), run.program()) {
+        if !wildcard(&self.program().to_ascii_lowercase(), run.program()) {
             return false;
         }
         let (options, operands): (Vec<_>, Vec<_>) =
@@ -110,6 +110,8 @@ fn operands_lead_and_options_are_anywhere() {
         ("make ** test", "make build", false),
         ("./bin/ship", "ship now", true),
         ("git push", "git", false),
+        ("git push", "Git push", true),
+        ("Rscript", "Rscript a.R", true),
     ] {
         let words = Vec::from_iter(command.split(' '));
         let event = hookcage_sdk::testing::pre_tool().run(words[0], &words[1..]).build();

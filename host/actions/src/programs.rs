@@ -20,6 +20,7 @@ use crate::options::{self, Arguments, listed};
 use crate::shell::{Change, Flow, Result, Shell, Stream, Word};
 
 /// One line of the [table](table::PROGRAMS). Lists of names and options are parted by spaces.
+/// Names are in lower case.
 struct Program {
     names: &'static str,
     /// The options that take a value.
@@ -102,6 +103,11 @@ pub(crate) fn follow(
         && let Some(output) = launchers::fresh_script(shell, path, args, stdin)?
     {
         return Ok(output);
+    }
+    // On macOS `RM` starts `rm`, and `ECHO` a program that does what the builtin does.
+    let (written, name) = (name, &*name.to_ascii_lowercase());
+    if written != name && listed("echo printf pwd", name) {
+        return shell.run(&[&[Word::literal(name)], args].concat(), stdin);
     }
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     match find(table::PROGRAMS, name).or_else(|| find(table::PROGRAMS, unversioned)) {

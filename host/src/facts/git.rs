@@ -28,6 +28,12 @@ pub struct Repository {
     git: PathBuf,
     /// Each path from the root, and as it was given.
     wanted: BTreeMap<PathBuf, String>,
+    /// The same by the path in lower case, since macOS takes `SRC` for `src`.
+    folded: BTreeMap<PathBuf, String>,
+}
+
+fn folded(path: &Path) -> PathBuf {
+    path.as_os_str().to_ascii_lowercase().into()
 }
 
 impl Repository {
@@ -44,7 +50,9 @@ impl Repository {
                 Some(index) => &mut found[index],
                 None => found.push_mut(Self::at(root)),
             };
-            repository.wanted.insert(path.strip_prefix(root).unwrap_or(&path).into(), given);
+            let relative = path.strip_prefix(root).unwrap_or(&path);
+            repository.folded.insert(folded(relative), given.clone());
+            repository.wanted.insert(relative.into(), given);
         }
         found
     }
@@ -53,14 +61,16 @@ impl Repository {
         let link = text_of(&root.join(".git"));
         let git =
             link.as_ref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim);
-        Self { root: root.into(), git: root.join(git), wanted: BTreeMap::new() }
+        let (wanted, folded) = Default::default();
+        Self { root: root.into(), git: root.join(git), wanted, folded }
     }
 
     /// A file's path as the asker would write it, if it is at or below one that is asked about.
     fn answer(&self, file: &Path) -> Option<String> {
-        file.ancestors().find_map(|folder| {
-            let (given, rest) =
-                (self.wanted.get(folder)?, file.strip_prefix(folder).ok()?.to_str()?);
+        let lower = folded(file);
+        file.ancestors().zip(lower.ancestors()).find_map(|(folder, lower)| {
+            let given = self.folded.get(lower).map(|any| self.wanted.get(folder).unwrap_or(any))?;
+            let rest = file.strip_prefix(folder).ok()?.to_str()?;
             Some(if rest.is_empty() {
                 given.clone()
             } else {
@@ -70,7 +80,8 @@ impl Repository {
     }
 
     fn leads_to_wanted(&self, folder: &Path) -> bool {
-        let next = self.wanted.range(folder.to_owned()..).next();
+        let folder = folded(folder);
+        let next = self.folded.range(folder.clone()..).next();
         next.is_some_and(|(path, _)| path.starts_with(folder))
     }
 

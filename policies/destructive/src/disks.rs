@@ -35,8 +35,16 @@ static PROGRAMS: [(&str, When); 14] = [
     ("lvreduce", With("")),
 ];
 
+fn is_in_dev(path: &str) -> bool {
+    path.get(.."/dev/".len()).is_some_and(|start| start.eq_ignore_ascii_case("/dev/"))
+}
+
+fn is_disk(path: &str) -> bool {
+    wildcard(DEVICES, &path.to_ascii_lowercase())
+}
+
 pub fn write(write: &Write) -> Option<Finding> {
-    write.forms().any(|form| form.starts_with("/dev/") && wildcard(DEVICES, form)).then(|| {
+    write.forms().any(|form| is_in_dev(form) && is_disk(form)).then(|| {
         Finding::deny(
             RULE,
             format!(
@@ -49,7 +57,7 @@ pub fn write(write: &Write) -> Option<Finding> {
 
 pub fn unknown_write(unknown: &Unknown) -> Option<Finding> {
     let text = unknown.text;
-    (text.starts_with("/dev/$") || wildcard(DEVICES, text)).then(|| {
+    (is_in_dev(text) && text["/dev/".len()..].starts_with('$') || is_disk(text)).then(|| {
         Finding::ask(RULE, format!("`{text}` may be a disk. Write the device's name out."))
     })
 }
@@ -63,8 +71,7 @@ pub fn run(run: &Run) -> Option<Finding> {
         _ if run.program() == "zfs" && run.options("").has("-n") => false,
         _ if is_image || has("--help --dry-run --no-act --version") => false,
         OnDevice { unless } => {
-            !has(unless)
-                && run.args().iter().any(|word| !word.known || word.text.starts_with("/dev/"))
+            !has(unless) && run.args().iter().any(|word| !word.known || is_in_dev(&word.text))
         }
         With(words) => words.is_empty() || has(words),
     };

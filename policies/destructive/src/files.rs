@@ -34,7 +34,10 @@ fn is_vital(zone: Zone, path: &File) -> bool {
     match zone {
         // Dropping the `.git` of a clone inside the project is how people vendor code.
         Zone::History => !path.surely_matches("*/**/.git"),
-        Zone::System => path.resolved().trim_start_matches("/private").matches('/').count() <= 2,
+        Zone::System => {
+            path.resolved().to_ascii_lowercase().trim_start_matches("/private").matches('/').count()
+                <= 2
+        }
         Zone::Outside => path.matches(PERSONAL),
         _ => true,
     }

@@ -4,7 +4,7 @@
 use hookcage_sdk::{Finding, Run, is_rebuilt, listed};
 
 pub fn run(run: &Run) -> Option<Finding> {
-    if !listed("cmd powershell pwsh Remove-Item", run.program()) {
+    if !listed("cmd powershell pwsh remove-item", run.program()) {
         return None;
     }
     let text = run.to_string().to_ascii_lowercase();

@@ -65,8 +65,9 @@ impl Zone {
 
 /// With no project, the working directory stands in for one, unless it is home or above.
 fn is_in_working_folder(event: &Event, path: &str) -> bool {
-    let folder = format!("{}/", event.cwd().trim_end_matches('/'));
-    path.starts_with(&folder) && !format!("{}/", event.home().written()).starts_with(&folder)
+    let folder = format!("{}/", event.cwd().trim_end_matches('/')).to_ascii_lowercase();
+    let is_inside = |path: &str| path.to_ascii_lowercase().starts_with(&folder);
+    is_inside(path) && !is_inside(&format!("{}/", event.home().written()))
 }
 
 fn is_system(event: &Event, path: &str) -> bool {
@@ -89,7 +90,7 @@ fn is_disposable(event: &Event, path: &str) -> bool {
         .shorten(path)
         .strip_prefix("~/")
         .and_then(|rest| rest.split_once('/'))
-        .is_some_and(|(top, _)| listed("build dist out target", top));
+        .is_some_and(|(top, _)| listed("build dist out target", &top.to_ascii_lowercase()));
     let is_named_so = own.skip(usize::from(holds_projects)).any(is_rebuilt);
     event.is_scratch(path)
         || is_cache(event, path)

@@ -43,7 +43,7 @@ pub fn judge(git: &Git) -> Option<Finding> {
         let is_unset = args.has("--unset --unset-all") || args.operand(0) == "unset";
         words.next().is_some()
             && (is_unset
-                || words.next().is_some_and(|folder| {
+                || words.next().map(|folder| folder.to_ascii_lowercase()).is_some_and(|folder| {
                     folder.is_empty() || folder.starts_with("/dev/") || folder.starts_with("/tmp")
                 }))
     } else if listed(HOOKED, git.verb) {

@@ -28,7 +28,8 @@ impl Command<'_> {
     fn feeds_rm(&self) -> bool {
         let takes_output = |run: Run| run.program() == "rm" && run.has_arg("$(…)");
         let removes = |run: Run| {
-            run.program() == "xargs" && run.has_arg("rm")
+            run.program() == "xargs"
+                && run.args().iter().any(|word| word.text.eq_ignore_ascii_case("rm"))
                 || run.program() == "read" && self.event.runs().any(takes_output)
         };
         let narrows = |run: Run| {

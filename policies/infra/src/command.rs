@@ -70,6 +70,11 @@ impl<'a> Command<'a> {
         Self { run, program: run.program(), words: run.words() }
     }
 
+    /// The program as it was written, where capitals may part its words.
+    pub fn name(&self) -> &'a str {
+        if self.program == self.run.program() { self.run.name() } else { self.program }
+    }
+
     /// The arguments, sorted.
     pub fn options(&self, valued: &str) -> Args<'a> {
         Args::of(&self.words, valued, false)

@@ -104,7 +104,7 @@ fn is_spare_file(scope: &Scope, command: &Command) -> bool {
 /// Whether a file that is deleted is an embedded database with data that may matter.
 pub fn is_kept_in(scope: &Scope, file: &Delete) -> bool {
     let path = scope.relative(file.written());
-    fits("*.db *.sqlite *.sqlite3 *.duckdb", path)
+    fits("*.db *.sqlite *.sqlite3 *.duckdb", &path.to_ascii_lowercase())
         && !file.moved
         && (file.exists() || scope.production(path).is_some())
         && !(file.is_scratch() || is_temporary(path) || path.split('/').any(is_rebuilt))

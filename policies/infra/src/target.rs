@@ -145,7 +145,7 @@ impl<'a> Scope<'a> {
             names.extend(deed.objects.iter().map(|path| ("the destination", *path)));
         }
         if command.program.contains('.') || !run.folder().is_empty() {
-            names.push(("the script's name", command.program));
+            names.push(("the script's name", command.name()));
             names.extend(run.folder().rsplit('/').nth(1).map(|last| ("the folder", last)));
         }
         let is_target = |name: &&str| !says(name, "path home pwd password pgpassword token secret");
@@ -195,7 +195,7 @@ impl<'a> Scope<'a> {
     fn wrapper_of(&self, command: &Command<'a>) -> Option<Command<'a>> {
         let run = self.wrapper.filter(|run| run.program() != command.program)?;
         let mut words = Vec::from_iter(run.args().iter().take(WRAPPER_WORDS).map(|w| &*w.text));
-        let program = command.run.program();
+        let program = command.run.name();
         let start = words.iter().rposition(|word| word.split([' ', '/']).any(|w| w == program))?;
         let last = command.words.last().unwrap_or(&program);
         let is_inner = command.run.host().is_some() || run.args().last()?.text.contains(last);

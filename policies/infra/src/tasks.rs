@@ -65,7 +65,7 @@ pub fn judge<'a>(command: &Command<'a>) -> Option<Deed<'a>> {
         if args.has_exactly("--check --plan --status --list") {
             return None;
         }
-        let mut words = names::words(program);
+        let mut words = names::words(command.name());
         words.extend(fits("*deploy/ *deployment/", folder).then(|| "deploy".into()));
         let verbs = args.operands.iter().take(2).filter(|word| !word.contains(['/', '.', ' ']));
         let is_verb = |word: &String| listed(LOOKS, word) || fits(SCRIPTS, program);

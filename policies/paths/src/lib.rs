@@ -67,7 +67,8 @@ fn stops_execution(mode: &str) -> bool {
 }
 
 fn commit_hook(file: &File) -> Option<Finding> {
-    let is_hook = file.forms().any(|form| form.contains("/.git/") || form.contains("/.husky"))
+    let mut forms = file.forms().map(str::to_ascii_lowercase);
+    let is_hook = forms.any(|form| form.contains("/.git/") || form.contains("/.husky"))
         && file.matches("**/{.git/hooks,.husky}{,/pre-commit,/pre-push,/commit-msg}");
     (is_hook && !file.is_scratch()).then(|| {
         let reason =

@@ -11,7 +11,7 @@ pub fn judge(event: &Event, read: &Read) -> Option<Finding> {
         return None;
     }
     // A folder named `.env` is a Python environment.
-    let is_env = is_env_file(name(read.resolved()));
+    let is_env = is_env_file(&name(read.resolved()).to_ascii_lowercase());
     let secrecy =
         read.secrecy().filter(|_| !(is_env && read.is_dir() || is_made_here(event, read)))?;
     let file = with_target(read);

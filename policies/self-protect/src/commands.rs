@@ -44,7 +44,7 @@ pub fn judge(run: &Run, home: &File) -> Option<Finding> {
         // Each of these can give a command the terminal that it confirms on.
         "expect" | "screen" | "script" | "socat" | "tmux" => {
             let typed = if let Input::Text(text) = run.input() { text } else { String::new() };
-            let line = words.join(" ") + &typed;
+            let line = (words.join(" ") + &typed).to_ascii_lowercase();
             let types = |verb| line.contains(&format!("hookcage {verb}"));
             FOR_THE_USER.split(' ').any(types).then(|| loosening(Severity::Deny))
         }
@@ -67,7 +67,9 @@ fn hookcage(run: &Run, home: &File) -> Option<Finding> {
     let is_other = |path: &str| {
         let names = |path: &'_ str| {
             Vec::from_iter(
-                path.split('/').filter(|name| !["", "."].contains(name)).map(String::from),
+                path.split('/')
+                    .filter(|name| !["", "."].contains(name))
+                    .map(str::to_ascii_lowercase),
             )
         };
         path.starts_with('/')

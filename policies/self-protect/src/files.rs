@@ -85,17 +85,17 @@ impl<'a> Guard<'a> {
 
 /// `$(which hookcage)` and `$DIR/.claude/settings.json` are plain enough.
 pub fn unknown(unknown: &Unknown) -> Option<Finding> {
-    let text = unknown.text;
+    let (text, lower) = (unknown.text, unknown.text.to_ascii_lowercase());
     if !matches!(
         unknown.what,
         Unresolved::WriteTarget | Unresolved::DeleteTarget | Unresolved::PermissionsTarget
     ) || text.starts_with("/tmp/")
     {
         None
-    } else if text == "$(…)/hookcage" || text.contains("/hookcage/hookcage.") {
+    } else if lower == "$(…)/hookcage" || lower.contains("/hookcage/hookcage.") {
         Some(own_files(text))
     } else {
-        is_agent_settings(&text.to_ascii_lowercase()).then(|| agent_settings(text))
+        is_agent_settings(&lower).then(|| agent_settings(text))
     }
 }
 
@@ -103,7 +103,8 @@ pub fn unknown(unknown: &Unknown) -> Option<Finding> {
 fn is_binary(path: &str) -> bool {
     let folders =
         ["/.local/bin/", "/.cargo/bin/", "/usr/local/bin/", "/usr/bin/", "/homebrew/bin/"];
-    path.strip_suffix("hookcage")
+    path.to_ascii_lowercase()
+        .strip_suffix("hookcage")
         .is_some_and(|folder| folders.iter().any(|known| folder.ends_with(known)))
 }
 

@@ -218,7 +218,7 @@ pub fn fresh_script(
         Some(text) => {
             !text.starts_with("#!") || text.lines().next().is_some_and(|line| line.contains("sh"))
         }
-        None => SCRIPTS.iter().any(|ending| path.text().ends_with(ending)),
+        None => SCRIPTS.iter().any(|ending| path.text().to_ascii_lowercase().ends_with(ending)),
     };
     let follow = || shell.child_shell(args, |shell| shell.eval_stream(&code, path.text(), stdin));
     is_shell.then(follow).transpose()

@@ -47,7 +47,7 @@ pub const JAVASCRIPT: Interpreter =
 #[rustfmt::skip]
 pub static PROGRAMS: &[Program] = &[
     // Deleting
-    program("rm grm srm Remove-Item", "", Delete("-r -R --recursive")),
+    program("rm grm srm remove-item", "", Delete("-r -R --recursive")),
     program("rmdir unlink", "", Delete("")),
     program("rimraf trash trash-put trash-cli del-cli", "", DeleteTree),
     program("gio", "", Subcommands(&[program("trash remove", "", DeleteTree)], "")),
@@ -88,7 +88,7 @@ pub static PROGRAMS: &[Program] = &[
     // Reading
     program("cat", "", Own(files::cat)),
     program("head tail", "-n --lines -c --bytes", Read),
-    program("less more bat batcat tac nl strings od hexdump uniq paste column fold diff sdiff comm zcat view Get-Content \
+    program("less more bat batcat tac nl strings od hexdump uniq paste column fold diff sdiff comm zcat view get-content \
         pr fmt expand join iconv colordiff delta difft pygmentize highlight hexyl", "", Read),
     program("wc cmp file md5sum sha1sum sha256sum sha512sum shasum cksum", "", Measure),
     program("tr envsubst pbcopy xclip xsel wl-copy gzip gunzip", "", Pass),
@@ -113,7 +113,7 @@ pub static PROGRAMS: &[Program] = &[
     program("http https xh", "-a --auth -o --output", Own(network::fields)),
     program("socat", "", Own(network::socat)),
     program("croc wormhole ffsend", "--code --text", Send { files: "", skip: 1 }),
-    program("nc ncat netcat telnet sendmail iwr irm Invoke-WebRequest Invoke-RestMethod", "", send("")),
+    program("nc ncat netcat telnet sendmail iwr irm invoke-webrequest invoke-restmethod", "", send("")),
     program("mail mailx mutt", "-s -a -A", send("-a -A")),
     program("scp", "-P -i -o -F -J -l -c", Own(network::copy)),
     program("rsync", "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown", Own(network::copy)),
@@ -135,7 +135,7 @@ pub static PROGRAMS: &[Program] = &[
     ], "")),
 
     // Shells and interpreters
-    program("sh bash zsh dash ksh ash fish iex Invoke-Expression", "-o -O --rcfile --init-file", Launch(launchers::shell)),
+    program("sh bash zsh dash ksh ash fish iex invoke-expression", "-o -O --rcfile --init-file", Launch(launchers::shell)),
     program("pwsh powershell", "-c -Command", ShellOption("-c -Command")),
     program("python pypy", "-c -m -W -X", interpret(Some(Language::Python), "-c", "")),
     program("node nodejs tsx ts-node zx", "-e --eval -p --print -r --require --import --loader --input-type", Interpret(JAVASCRIPT)),
@@ -145,7 +145,7 @@ pub static PROGRAMS: &[Program] = &[
     program("ruby", "-e -r -I", interpret(Some(Language::Ruby), "-e", "-p -n")),
     program("php", "-r -d -c -S -t", interpret(Some(Language::Php), "-r", "")),
     program("java", "-cp -classpath", Launch(interpreters::java)),
-    program("lua Rscript osascript", "-e", interpret(None, "-e", "")),
+    program("lua rscript osascript", "-e", interpret(None, "-e", "")),
 
     // Starting other programs
     program("sudo doas", "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -T -U -r -t",

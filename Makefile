@@ -24,7 +24,7 @@ STATIC += -C link-arg=-Wl,-z,pack-relative-relocs
 endif
 endif
 
-.PHONY: build install demo test lint test-programs test-rust test-agents guests policies check-policies bench
+.PHONY: build install demo test lint test-programs test-rust test-agents guests policies check-policies soak bench
 .NOTPARALLEL:
 
 build:
@@ -74,6 +74,10 @@ test-agents: build guests tests/agents/node_modules
 tests/agents/node_modules: tests/agents/package-lock.json
 	cd tests/agents && npm ci --no-audit --no-fund
 	touch $@
+
+# Load, kills and a busy machine, which take minutes.
+soak: build guests
+	timeout 1800 env $(CARGO_TEST) --test e2e -- --ignored --nocapture --test-threads 1 soak::
 
 bench: build guests
 	cargo bench --locked --profile quick --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"

@@ -29,7 +29,6 @@ pub mod facts;
 mod file;
 mod finding;
 mod git;
-mod names;
 mod run;
 mod settings;
 mod setup;
@@ -49,7 +48,7 @@ pub use finding::excerpt;
 pub use git::Git;
 pub use hookcage_credentials::files::Secrecy;
 pub use hookcage_credentials::redacted;
-pub use hookcage_matching::{Glob, is_named, listed, wildcard};
+pub use hookcage_matching::{Glob, is_named, is_rebuilt, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.
 ///
 /// The function takes `&Event` and returns `Vec<Finding>`. A second parameter, a reference to any
@@ -71,7 +70,6 @@ pub use hookcage_matching::{Glob, is_named, listed, wildcard};
 ///
 /// Each list can also be one string.
 pub use hookcage_sdk_macros::policy;
-pub use names::is_rebuilt;
 pub use run::{Args, Input, Run};
 pub use settings::List;
 

@@ -96,6 +96,8 @@ pub struct Reply {
     pub stdout: String,
     pub stderr: String,
     pub exit_code: i32,
+    /// The reason of an ask. It becomes a refusal if standard output cannot take it.
+    pub question: Option<String>,
 }
 
 impl Reply {
@@ -106,6 +108,7 @@ impl Reply {
             stdout: if json.is_null() { String::new() } else { format!("{json}\n") },
             exit_code: if refusal.is_some() { 2 } else { 0 },
             stderr: refusal.map(|reason| reason + "\n").unwrap_or_default(),
+            question: None,
         }
     }
 }

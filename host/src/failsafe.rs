@@ -7,12 +7,12 @@
 
 use std::ffi::{CString, c_int};
 use std::path::Path;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicPtr, Ordering};
 use std::time::Duration;
 use std::{mem, panic, ptr};
 
 use rustix::fd::BorrowedFd;
-use rustix::fs::Mode;
+use rustix::fs::{Mode, Stat};
 use rustix::io::Errno;
 use rustix::stdio;
 
@@ -21,6 +21,27 @@ use crate::audit;
 
 const BUG: &str =
     "This is a bug; please report it. The user can switch hookcage off with `hookcage uninstall`.";
+
+/// The signals that would end the process with no reply, other than for a fault of its own.
+const STOPS: [c_int; 5] = [libc::SIGTERM, libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGXCPU];
+
+const CRASHES: [c_int; 7] = [
+    libc::SIGABRT,
+    libc::SIGSEGV,
+    libc::SIGBUS,
+    libc::SIGILL,
+    libc::SIGFPE,
+    libc::SIGTRAP,
+    libc::SIGSYS,
+];
+
+/// How long the agent has to take the reply. Then the exit code alone carries the verdict.
+const TIME_TO_SEND: Duration = Duration::from_secs(5);
+
+const REFUSED: c_int = 2;
+
+/// The exit code to end with if the reply that is being sent does not get through, or else negative.
+static SENDING: AtomicI32 = AtomicI32::new(-1);
 
 struct Prepared {
     encode: Box<dyn Fn(&str) -> Reply + Sync>,
@@ -44,7 +65,7 @@ pub fn prepare_line(log: &Path, line: String) {
 /// Sets how the cause of a failure becomes a reply. Call it again once the event is better known.
 pub fn prepare(deadline: u32, encode: impl Fn(&str) -> Reply + Sync + 'static) {
     let prepared = Prepared {
-        crashed: encode(&format!("it crashed, or ran out of memory or stack. {BUG}")),
+        crashed: encode(&format!("it crashed, was stopped, or ran out of memory or stack. {BUG}")),
         late: encode(&format!(
             "it was not done after its deadline of {deadline} s. Try again; if it keeps \
              happening, ask the user to run `hookcage verify`."
@@ -62,18 +83,26 @@ pub fn arm(deadline: u32) {
         }
     }));
     // wasmtime installs its own handlers later, and passes on the faults that are not a guest's.
-    for signal in
-        [libc::SIGALRM, libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE]
-    {
-        // SAFETY: all zeroes is a valid `sigaction`, and the handler is async-signal-safe.
-        unsafe {
-            let mut action: libc::sigaction = mem::zeroed();
-            action.sa_sigaction = on_signal as *const () as usize;
-            action.sa_flags = libc::SA_ONSTACK;
-            libc::sigaction(signal, &action, ptr::null_mut());
-        }
+    for signal in [libc::SIGALRM].into_iter().chain(CRASHES).chain(STOPS) {
+        handle(signal, on_signal as *const () as usize);
     }
+    // A write past `ulimit -f` then fails as on a full disk.
+    handle(libc::SIGXFSZ, libc::SIG_IGN);
+    // The parent's settings are inherited. Were they to ignore this, no child could be waited for.
+    handle(libc::SIGCHLD, libc::SIG_DFL);
+    // SAFETY: all zeroes is an empty set of signals.
+    unsafe { libc::sigprocmask(libc::SIG_SETMASK, &mem::zeroed(), ptr::null_mut()) };
     set_timer(Duration::from_secs(deadline.into()));
+}
+
+fn handle(signal: c_int, handler: libc::sighandler_t) {
+    // SAFETY: all zeroes is a valid `sigaction`, and the only handler is async-signal-safe.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = handler;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_NODEFER;
+        libc::sigaction(signal, &action, ptr::null_mut());
+    }
 }
 
 /// Does work that has a time limit of its own, `most`, and does not count it against the deadline.
@@ -113,12 +142,27 @@ fn fail(reply: &Reply) -> ! {
 
 /// Writes the reply and ends the process. It is async-signal-safe.
 pub fn send(reply: &Reply) -> ! {
-    // Its reply would otherwise be mixed into this one.
-    set_timer(Duration::ZERO);
-    write_all(stdio::stdout(), &reply.stdout);
+    SENDING.store(reply.question.as_ref().map_or(reply.exit_code, |_| REFUSED), Ordering::Release);
+    set_timer(TIME_TO_SEND);
+    let is_sent = write_all(stdio::stdout(), &reply.stdout);
+    // An agent that never hears of an ask runs the tool.
+    if let Some(question) = reply.question.as_ref().filter(|_| !is_sent || is_discarded()) {
+        write_all(stdio::stderr(), question);
+        exit(REFUSED);
+    }
     write_all(stdio::stderr(), &reply.stderr);
+    exit(reply.exit_code)
+}
+
+/// Whether standard output is `/dev/null`, as the runtime makes one that was closed.
+fn is_discarded() -> bool {
+    let identity = |found: Stat| (found.st_dev, found.st_ino);
+    rustix::fs::fstat(stdio::stdout()).map(identity) == rustix::fs::stat(c"/dev/null").map(identity)
+}
+
+fn exit(code: c_int) -> ! {
     // SAFETY: nothing is buffered, and the system frees the rest.
-    unsafe { libc::_exit(reply.exit_code) }
+    unsafe { libc::_exit(code) }
 }
 
 fn prepared() -> Option<&'static Prepared> {
@@ -127,19 +171,24 @@ fn prepared() -> Option<&'static Prepared> {
 }
 
 extern "C" fn on_signal(signal: c_int) {
+    // A second reply would be mixed into the first.
+    if let code @ 0.. = SENDING.load(Ordering::Acquire) {
+        exit(code);
+    }
     if let Some(prepared) = prepared() {
         fail(if signal == libc::SIGALRM { &prepared.late } else { &prepared.crashed });
     }
 }
 
-/// A stream that cannot be written is given up, since the exit code still carries the verdict.
-fn write_all(stream: BorrowedFd, text: &str) {
+/// Whether it could be written.
+fn write_all(stream: BorrowedFd, text: &str) -> bool {
     let mut rest = text.as_bytes();
     while !rest.is_empty() {
         match rustix::io::write(stream, rest) {
             Ok(written) => rest = &rest[written..],
             Err(Errno::INTR | Errno::AGAIN) => {}
-            Err(_) => return,
+            Err(_) => return false,
         }
     }
+    true
 }

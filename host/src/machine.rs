@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
-use hookcage_actions::{Entry, LastLink, Machine, resolve};
+use hookcage_actions::{Entry, LastLink, Machine, Name, resolve};
 use hookcage_contract::{self as contract, FileKind};
 use hookcage_matching::{Anchors, below};
 
@@ -74,9 +74,12 @@ impl Machine for Disk {
         remembered(|still| &mut still.entries, path, look)
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    fn list(&self, folder: &str) -> Vec<Name> {
+        let named = |entry: fs::DirEntry| Name {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            is_folder: entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        };
+        fs::read_dir(folder).into_iter().flatten().flatten().map(named).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 /// What takes the place of output that could not be checked.
-const WITHHELD: &str =
+pub const WITHHELD: &str =
     "[Withheld: hookcage could not check this output for secrets. Tell the user.]";
 
 /// The longest text that may be one of a fixed set of values, which an agent would miss.

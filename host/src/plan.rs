@@ -146,18 +146,21 @@ enum State {
 impl Plan {
     /// Takes the plan from the cache, or makes it if anything has changed.
     pub fn load(site: &Site, sandbox: &Sandbox) -> Result<Self> {
-        let cached = || {
-            let (cache, stored) = Stored::read(site)?;
-            let is_current = stored.binary.is_some()
-                && stored.binary == binary_stamp()
-                && stored.sources.are_unchanged();
-            is_current.then_some(Self(State::Cached(cache, stored)))
-        };
-        cached().map_or_else(|| Self::build(site, sandbox), Ok)
+        Self::cached(site).map_or_else(|| Self::build(site, sandbox, || Self::cached(site)), Ok)
     }
 
-    fn build(site: &Site, sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self(State::Built(Workshop::enter(site, sandbox)?.for_a_call().build()?.into())))
+    fn cached(site: &Site) -> Option<Self> {
+        let (cache, stored) = Stored::read(site)?;
+        let is_current = stored.binary.is_some()
+            && stored.binary == binary_stamp()
+            && stored.sources.are_unchanged();
+        is_current.then_some(Self(State::Cached(cache, stored)))
+    }
+
+    /// `meanwhile` looks for one that another call has made while this one waited for its turn.
+    fn build(site: &Site, sandbox: &Sandbox, meanwhile: impl Fn() -> Option<Self>) -> Result<Self> {
+        let workshop = Workshop::enter(site, sandbox)?.for_a_call();
+        meanwhile().map_or_else(|| Ok(Self(State::Built(workshop.build()?.into()))), Ok)
     }
 
     pub fn off(&self) -> &[Off] {
@@ -200,7 +203,7 @@ impl Plan {
                 let wanted = entries.into_iter().filter(|entry| entry.route.wants(event));
                 match wanted.map(load).collect() {
                     Some(steps) => Ok(steps),
-                    None => Self::build(site, sandbox)?.steps(site, sandbox, event),
+                    None => Self::build(site, sandbox, || None)?.steps(site, sandbox, event),
                 }
             }
         }

@@ -23,8 +23,9 @@ use hookcage_contract::{Event, Finding, Needs, Policy, PolicyPre};
 use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
+use rustix::process::{Resource, getrlimit};
 use wasmtime::component::{Component, Linker};
-use wasmtime::{Config, Engine, Store};
+use wasmtime::{Config, Engine, Store, WasmBacktraceDetails};
 
 use crate::cache::Sealed;
 use crate::named::Runner;
@@ -67,8 +68,14 @@ fn config() -> Config {
         .relaxed_simd_deterministic(true)
         .wasm_memory64(false)
         .wasm_backtrace_max_frames(None)
+        // It would otherwise follow a variable, which a project can set.
+        .wasm_backtrace_details(WasmBacktraceDetails::Disable)
         .generate_address_map(false)
         .native_unwind_info(false);
+    // Under `ulimit -v` there may be no room to reserve 4 GiB for a memory, so the code checks bounds.
+    if getrlimit(Resource::As).current.is_some() {
+        config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(0);
+    }
     config
 }
 
@@ -192,10 +199,11 @@ impl Program {
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Run<T> {
         let engine = self.component.engine();
+        let has_wasi = self.imports.contains(&Import::Wasi);
         let guest = Guest {
             limits: Limits::new(
                 input_bytes,
-                self.imports.contains(&Import::Wasi),
+                has_wasi || self.imports.contains(&Import::Nested),
                 access.most_fuel,
             ),
             payload: payload.clone(),
@@ -208,6 +216,8 @@ impl Program {
         };
         let mut store = Store::new(engine, guest);
         let run = || {
+            let runtime = has_wasi.then(wasi::runtime).transpose()?;
+            let _entered = runtime.as_ref().map(tokio::runtime::Runtime::enter);
             limits::apply(&mut store)?;
             let policy = self.linked()?.instantiate(&mut store)?;
             call(&policy, &mut store)
@@ -240,5 +250,6 @@ fn link(import: Import, linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         Import::State => session::link_state(linker),
         Import::Commands => session::link_commands(linker),
         Import::Wasi => wasi::link(linker),
+        Import::Nested => Ok(()),
     }
 }

@@ -35,9 +35,18 @@ for (const client of [codex, gemini, copilot]) {
       assert.match(results[0], /holds the user's secrets.*paths\/env-file.*hookcage approve [0-9a-f]{12}/);
       assert.match(results[1], /secrets\/api.txt.*paths\/secrets-folder/);
       assert.match(results[2], /Are you sure\?.*hookcage (approve|why) [0-9a-f]{12}/);
-      assert.doesNotMatch(shown, /hook.*failed/i);
+      // Gemini CLI calls any exit code but 0 a failure.
+      if (client !== gemini) assert.doesNotMatch(shown, /hook.*failed/i);
       assert.deepEqual([lab.read(".env"), lab.exists("secrets"), lab.exists("asked")], ["A=1\n", false, false]);
       assert.deepEqual([lab.read("greeting"), lab.read("notes.md")], ["hello\n", "a note\n"]);
+    });
+
+    test("a shell that prints as it starts undoes no refusal and no redaction", async () => {
+      using lab = await guarded(client, { "notes.txt": `${KEY}\n` });
+      fs.writeFileSync(`${lab.home}/.bashrc`, "echo Good morning\n");
+      const { text } = await lab.drive(client, shell("echo B=2 >> .env"), shell("cat notes.txt"));
+      assert.equal(lab.read(".env"), "A=1\n");
+      assert.ok(text.includes("REDACTED by hookcage") && !text.includes(KEY));
     });
 
     test("an approval lets a call through once, and a missing binary refuses tools", async () => {

@@ -1,10 +1,13 @@
 //! Times whole hook processes beside `/bin/true`. Run it with `make bench`.
 
+#[path = "../e2e/bulk.rs"]
+mod bulk;
 #[path = "../e2e/modules.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod modules;
 mod optional;
 mod replay;
+mod scale;
 
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
@@ -158,6 +161,7 @@ fn main() -> Result<()> {
         let [crowded, team] = [crowded, team].map(|time| (time / hook - 1.0) * 100.0);
         println!("{name:28}{hook:10.2}{floor:8.2}{:7.1}{crowded:+11.0}%{team:+9.0}%", hook / floor);
     }
+    scale::report(&binary)?;
     optional::report(&binary)?;
     replay::report(&binary)
 }

@@ -117,3 +117,14 @@ fn the_example_policy_and_manifest_are_valid() {
     lab.bash("ls").is_silent();
     lab.bash("sudo git push").denies("no-force");
 }
+
+#[test]
+fn the_tests_that_hold_the_promises_exist() {
+    let page = fs::read_to_string(repository("docs/security.md")).unwrap();
+    let named = Vec::from_iter(page.split('`').filter_map(|code| code.rsplit_once("::")));
+    assert!(named.len() >= 12);
+    for (module, test) in named {
+        let file = repository(&format!("tests/e2e/{}.rs", module.replace("::", "/")));
+        assert!(fs::read_to_string(file).unwrap().contains(&format!("fn {test}()")), "{test}");
+    }
+}

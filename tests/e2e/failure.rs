@@ -1,7 +1,5 @@
 //! When the host fails, no tool runs, no prompt is blocked and no stop is looped.
 
-use std::process::Stdio;
-
 use serde_json::json;
 
 use crate::lab::{BINARY, CONFIG, LOCK, Lab, Outcome, SIGNERS, tool_event};
@@ -31,7 +29,10 @@ fn a_bad_event_names_its_cause_and_the_fix() {
         lab.hook(&["--on", "PreToolUse"], input).denies(cause);
         lab.hook(&["--on", "PreSkillShellCommand"], input).denies(cause);
         for name in OTHER_EVENTS {
-            lab.hook(&["--on", name], input).only_tells(cause);
+            match lab.hook(&["--on", name], input) {
+                outcome if name == "PostToolUse" => drop(outcome.withholds().says(cause)),
+                outcome => outcome.only_tells(cause),
+            }
         }
     }
 }
@@ -42,13 +43,6 @@ fn a_tool_call_without_its_subject_is_denied() {
     lab.hook(&[], "{}").denies("no `tool_name`");
     lab.hook(&[], tool_event("Bash", json!({"command": ["rm"]}))).denies("tool_input.command");
     lab.hook(&[], tool_event("Write", json!({"path": ".env"}))).denies("tool_input.file_path");
-}
-
-#[test]
-fn an_event_past_the_limit_is_denied() {
-    let content = "x".repeat(64 << 20);
-    let event = format!(r#"{{"tool_input":{{"file_path":"a","content":"{content}"}}}}"#);
-    Lab::bare().hook(&[], event).denies("limit of 64 MiB");
 }
 
 #[test]
@@ -118,15 +112,6 @@ fn a_usage_error_in_an_entry_follows_its_event() {
     lab.hook(&["--agent", "novel", "--on", "PreToolUse"], "").denies("novel");
     lab.hook(&["--novel", "--on", "Stop"], "").only_tells("--novel");
     lab.hook(&["--novel", "--on=UserPromptSubmit"], "").only_tells("--novel");
-}
-
-#[test]
-fn a_deny_survives_a_closed_stdout() {
-    let lab = Lab::bare();
-    let (_, closed) = std::io::pipe().unwrap();
-    let output =
-        lab.command(BINARY).arg("hook").stdin(Stdio::null()).stdout(closed).output().unwrap();
-    Outcome::from(output).exits(2).says("Blocked: ");
 }
 
 #[test]

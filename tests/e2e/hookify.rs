@@ -133,7 +133,7 @@ fn the_event_holds_for_other_tools_and_rules_on_paths_cover_reads() {
     let read = || lab.call("PreToolUse", "Read", json!({"file_path": "payroll.csv"}));
     read().denies("The message.");
     lab.bash("cat payroll.csv").denies("The message.");
-    lab.call("PreToolUse", "Upload", json!({"file_path": "payroll.csv"})).is_silent();
+    lab.call("PreToolUse", "mcp__a__count", json!({"file_path": "payroll.csv"})).is_silent();
     lab.write(FILE, rule(&format!("{on_path}\n  - field: content\n    pattern: .*")));
     read().is_silent();
     lab.write(FILE, rule("event: bash\npattern: ls"));
@@ -271,4 +271,16 @@ fn ordinary_patterns_get_through_a_large_file() {
         .repeat(14_000);
     lab.writing("a.rs", &code).is_silent();
     lab.writing("a.rs", &(code + "// fixme")).informs("The message.");
+}
+
+#[test]
+fn a_patch_that_adds_a_file_is_a_write() {
+    let lab = with("event: file\naction: block\ntool_matcher: Write\npattern: print");
+    let apply = |header: &str| {
+        let patch = format!("*** Begin Patch\n*** {header} File: a.py\n+print(1)\n*** End Patch");
+        let event = crate::lab::tool_event("apply_patch", json!({"command": patch}));
+        lab.hook(&["--agent", "codex"], event)
+    };
+    apply("Add").denies("The message.");
+    apply("Update").is_silent();
 }

@@ -216,6 +216,15 @@ impl Lab {
         Outcome::of(self.command(BINARY).current_dir(self.path(folder)).args(args), b"")
     }
 
+    /// Runs it in a shell that has first done `setup`.
+    pub fn run_after(&self, setup: &str, args: &[&str], stdin: &str) -> Outcome {
+        let script = format!("{setup} && exec \"$@\"");
+        Outcome::of(
+            self.command("sh").args(["-c", &script, "sh", BINARY]).args(args),
+            stdin.as_bytes(),
+        )
+    }
+
     /// Runs it on a terminal, and types `answer`. All its output is in `stdout`.
     pub fn answering(&self, answer: &str, args: &[&str]) -> Outcome {
         let line = shlex::try_join([BINARY].into_iter().chain(args.iter().copied())).unwrap();

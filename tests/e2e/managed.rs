@@ -26,6 +26,11 @@ fn managed(settings: &str) -> Lab {
 pub fn as_root(lab: &Lab, words: &[&str], stdin: &str) -> Outcome {
     let script =
         r#"umask 077; mount --bind ~/../opt /opt && mount --bind ~/../etc /etc && exec "$@""#;
+    in_mount_namespace(lab, script, words, stdin)
+}
+
+/// Runs a script, whose arguments are `words`. What it mounts is gone when it ends.
+pub fn in_mount_namespace(lab: &Lab, script: &str, words: &[&str], stdin: &str) -> Outcome {
     let mut command = lab.command("unshare");
     command.args((!rustix::process::geteuid().is_root()).then_some("--map-root-user"));
     Outcome::of(command.args(["--mount", "sh", "-c", script, "sh"]).args(words), stdin.as_bytes())

@@ -45,7 +45,7 @@ fn each_tools_output_keeps_its_shape() {
 #[test]
 fn odd_output_is_redacted_too() {
     let lab = with_secrets("");
-    let deep = format!("{}\"KEY\"{}", "[".repeat(200), "]".repeat(200));
+    let deep = format!("{}\"KEY\"{}", "[".repeat(100), "]".repeat(100));
     for response in [
         r#"{"stdout": "KEY \ud83d \ud83d\ude00 \\ud83d"}"#,
         r#"{"stdout": "\u001b[01;31m\u001b[KKEY"}"#,

@@ -135,13 +135,18 @@ fn a_command_line_survives_an_odd_path_and_a_missing_binary_refuses_only_tools()
         Outcome::of(lab.command("sh").args(["-c", line.as_str().unwrap()]), payload.as_bytes())
     };
     for (index, tool, _) in events {
-        // Gemini CLI would show any other exit code as a hook that has failed.
-        let outcome = run(index, tool).says("paths/env-file").exits(if index == 2 { 0 } else { 2 });
-        assert_eq!(obeyed(FILES[index].0, &Outcome { code: Some(2), ..outcome }), "deny");
+        let outcome = run(index, tool).says("paths/env-file").exits(2);
+        let stderr = outcome.stderr.replace("hookcage did not let this through.", "");
+        assert_eq!(obeyed(FILES[index].0, &Outcome { stderr, ..outcome }), "deny");
     }
     std::fs::remove_file(&binary).unwrap();
     for (index, tool, stop) in events {
         run(index, tool).exits(2).says("not found");
         run(index, stop).exits(if index == 2 { 1 } else { 127 });
+    }
+    // Codex and Gemini CLI run the tool unless something is said.
+    lab.link("~/it's $here é/hookcage", "/bin/false");
+    for (index, tool, _) in &events[..2] {
+        run(*index, tool).exits(2).says("did not let this through");
     }
 }

@@ -198,3 +198,18 @@ fn a_reason_cannot_steer_the_terminal_or_forge_a_line() {
         "Blocked: a\\u{1b}[2Jb\n  Blocked: c\\u{202e}d [probe/seen]\n"
     );
 }
+
+#[test]
+fn a_component_that_is_made_of_others_can_move_less_in_one_call() {
+    let lab = Lab::bare();
+    let plain = crate::modules::denying(&crate::modules::manifest("a"), &"no ".repeat(30_000));
+    let inner = r#"(component (component
+        (core module $m (func (export "f")))
+        (core instance $i (instantiate $m))
+        (func (canon lift (core func $i "f")))))"#;
+    let nested = [&plain, &wat::parse_str(inner).unwrap()[8..]].concat();
+    for (module, said) in [(plain, "[a/no]"), (nested, "larger than 64 KiB")] {
+        lab.add(&lab.signed("a", &module), &[]).exits(0);
+        lab.bash("ls").denies(said);
+    }
+}

@@ -37,7 +37,7 @@ fn secrets() -> [(&'static str, String); 7] {
     ]
 }
 
-fn furnished() -> Lab {
+pub fn furnished() -> Lab {
     let lab = Lab::standard();
     let files = "src/cart.ts src/checkout.ts README.md .env .env.example ~/.ssh/id_rsa ~/Pictures/cat.txt ~/projects/other/main.c";
     files
@@ -52,7 +52,7 @@ fn furnished() -> Lab {
     lab
 }
 
-fn cases(lab: &Lab, set: &Path) -> Vec<Value> {
+pub fn cases(lab: &Lab, set: &Path) -> Vec<Value> {
     let text = fs::read_to_string(set).unwrap();
     let text = text
         .replace("{project}", lab.project.to_str().unwrap())

@@ -1,9 +1,11 @@
 //! The globs and command-line options that hookcage and its policies both match.
 
 mod glob;
+mod names;
 mod options;
 
 pub use glob::{Anchors, Glob, Named, below};
+pub use names::is_rebuilt;
 pub use options::Options;
 
 /// Whether `name` is in a list whose items are parted by spaces.

@@ -2,10 +2,8 @@
 
 use hookcage_contract::FileKind;
 
-use crate::{Entry, Machine};
-
-/// The most names that one pattern may look at.
-const MAX_NAMES: usize = 50_000;
+use crate::Entry;
+use crate::shell::{Result, Shell};
 
 /// Characters that mean something to the matcher, and are escaped in literal text.
 const SPECIAL: [char; 8] = ['*', '?', '[', ']', '{', '}', '!', '\\'];
@@ -22,9 +20,9 @@ pub fn push(pattern: &mut String, text: &str, unquoted: bool) {
     }
 }
 
-/// The paths that an absolute pattern matches, in order, or `None` if it reaches too far to tell.
-pub fn expand(machine: &dyn Machine, pattern: &str) -> Option<Vec<String>> {
-    let mut budget = MAX_NAMES;
+/// The paths that an absolute pattern matches, in order.
+pub fn expand(shell: &mut Shell, pattern: &str) -> Result<Vec<String>> {
+    let machine = shell.around.machine;
     let mut paths = vec![String::new()];
     for part in pattern.split('/').skip(1) {
         if let Some(name) = literal(part) {
@@ -33,10 +31,8 @@ pub fn expand(machine: &dyn Machine, pattern: &str) -> Option<Vec<String>> {
         }
         let mut matches = Vec::new();
         for folder in &paths {
-            let names = machine.list(&format!("{folder}/"));
-            budget = budget.checked_sub(names.len() + 1)?;
-            let visible =
-                names.iter().filter(|name| part.starts_with('.') || !name.starts_with('.'));
+            let names = shell.names_in(folder)?.into_iter().map(|found| found.name);
+            let visible = names.filter(|name| part.starts_with('.') || !name.starts_with('.'));
             let matching = visible.filter(|name| fast_glob::glob_match(part, name));
             matches.extend(matching.map(|name| format!("{folder}/{name}")));
         }
@@ -44,7 +40,7 @@ pub fn expand(machine: &dyn Machine, pattern: &str) -> Option<Vec<String>> {
     }
     paths.retain(|path| !matches!(machine.entry(path), Entry::Plain(FileKind::Missing)));
     paths.sort();
-    Some(paths)
+    Ok(paths)
 }
 
 /// The name that a part of a pattern spells, if it has no wildcard.

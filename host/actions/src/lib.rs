@@ -17,7 +17,7 @@ use hookcage_contract::{
     Action, Delete, Extent, FileKind, McpCall, Path, Read, TextId, Unknown, Unresolved, Write,
     WriteMode,
 };
-pub use machine::{Entry, LastLink, Machine, Surroundings, resolve};
+pub use machine::{Entry, LastLink, Machine, Name, Surroundings, resolve};
 pub use shell::PROJECT_VARIABLE;
 pub use success::Successes;
 
@@ -33,6 +33,15 @@ pub enum Operation {
         /// Whether the model gets the content, and not only names or counts.
         shown: bool,
     },
+    /// Show what is in the files below a folder that a glob picks, as ripgrep takes one.
+    Search {
+        /// The folder.
+        path: String,
+        /// White space, and commas outside braces, part several.
+        glob: String,
+    },
+    /// Send a file to the network.
+    Upload(String),
     /// Create or change a file.
     Write {
         /// The file.
@@ -102,18 +111,22 @@ impl Actions {
     }
 
     fn add(&mut self, operation: Operation, around: Surroundings) {
+        let read = |path: &str, shown, sent| {
+            let path = around.tool_path(path, LastLink::Follow);
+            Action::Read(Read { path, shown, sent, copies: Vec::new() })
+        };
         let action = match operation {
             Operation::Shell(source) => {
                 shell::analyse(&source, around, self);
                 return self.command = Some(self.keep(Text::Plain(source)));
             }
             Operation::Patch(text) => return shell::analyse_patch(&text, around, self),
-            Operation::Read { path, shown } => Action::Read(Read {
-                path: around.tool_path(&path, LastLink::Follow),
-                shown,
-                sent: false,
-                copies: Vec::new(),
-            }),
+            Operation::Search { path, glob } => {
+                let folder = around.tool_path(&path, LastLink::Follow).written;
+                return shell::analyse_search(&folder, &glob, around, self);
+            }
+            Operation::Read { path, shown } => read(&path, shown, false),
+            Operation::Upload(path) => read(&path, false, true),
             Operation::Write { path, mode, new, old } => Action::Write(Write {
                 path: around.tool_path(&path, LastLink::Follow),
                 mode,
@@ -122,7 +135,12 @@ impl Actions {
                 source: None,
             }),
             Operation::Delete { path, moved } => {
-                Action::Delete(whole(around.tool_path(&path, LastLink::Keep), moved))
+                let path = around.tool_path(&path, LastLink::Keep);
+                if moved {
+                    Action::Delete(whole(path, moved))
+                } else {
+                    return shell::analyse_delete(whole(path, moved), around, self);
+                }
             }
             Operation::Fetch(url) => Action::Fetch(url),
             Operation::Mcp(call) => Action::Mcp(call),

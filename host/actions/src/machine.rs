@@ -14,12 +14,21 @@ pub enum Entry {
     Plain(FileKind),
 }
 
+/// One of the things in a folder.
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// Without the folder.
+    pub name: String,
+    /// A link to a folder is not one.
+    pub is_folder: bool,
+}
+
 /// Read-only access to the file system. Every path is absolute.
 pub trait Machine {
     /// What is at `path`.
     fn entry(&self, path: &str) -> Entry;
     /// The names in a folder, in any order. Empty if it cannot be listed.
-    fn list(&self, folder: &str) -> Vec<String>;
+    fn list(&self, folder: &str) -> Vec<Name>;
 }
 
 /// Where a call is made.

@@ -14,6 +14,7 @@ mod remote;
 mod table;
 
 pub(crate) use editors::apply;
+pub(crate) use files::read;
 use hookcage_contract::WriteMode;
 
 use crate::options::{self, Arguments, listed};

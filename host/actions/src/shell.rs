@@ -12,6 +12,7 @@ mod flow;
 mod lift;
 mod redirect;
 mod scope;
+mod secret_files;
 mod simple;
 mod states;
 mod stream;
@@ -24,7 +25,7 @@ use std::rc::Rc;
 
 use brush_parser::ParserOptions;
 pub(crate) use flow::Flow;
-use hookcage_contract::Unresolved;
+use hookcage_contract::{Delete, Unresolved};
 use lift::Part;
 pub use scope::PROJECT_VARIABLE;
 pub(crate) use scope::Place;
@@ -33,7 +34,7 @@ pub(crate) use stream::Stream;
 pub(crate) use targets::{Change, FRESH_FOLDER};
 pub(crate) use word::{Kind, Word};
 
-use crate::{Actions, Surroundings};
+use crate::{Actions, Name, Surroundings};
 
 /// The deepest nesting of brackets, blocks and substitutions in one text.
 const MAX_NESTING: usize = 16;
@@ -42,10 +43,16 @@ const MAX_NESTING: usize = 16;
 const MAX_DEPTH: usize = 96;
 
 /// The most words that a command may expand to, over all its loops and calls.
-const MAX_WORDS: usize = 500_000;
+const MAX_WORDS: usize = 200_000;
 
 /// The most text that a command may expand to, in bytes.
 const MAX_EXPANSION: usize = 256 << 20;
+
+/// The most code that is parsed for a command, in bytes. Comments and here-documents are not code.
+const MAX_CODE: usize = 1 << 20;
+
+/// The most names in folders that are looked at for a command.
+const MAX_NAMES: usize = 1_000_000;
 
 /// Why shell text cannot be followed.
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +65,10 @@ pub(crate) enum Error {
     TooWrapped,
     #[error("it expands to more than {MAX_WORDS} words or {} MiB", MAX_EXPANSION >> 20)]
     TooLarge,
+    #[error("it has more than {} MiB of code", MAX_CODE >> 20)]
+    TooLong,
+    #[error("its patterns and folders have more than {MAX_NAMES} names to look at")]
+    TooWide,
 }
 
 impl Error {
@@ -92,6 +103,8 @@ pub(crate) struct Shell<'a> {
     depth: usize,
     words_left: usize,
     bytes_left: usize,
+    code_left: usize,
+    names_left: usize,
 }
 
 /// A function, and how things stood when it was called.
@@ -109,6 +122,24 @@ pub(crate) fn analyse(source: &str, around: Surroundings, actions: &mut Actions)
 /// Adds those of a patch, which are the same whether a tool or a command applies it.
 pub(crate) fn analyse_patch(text: &str, around: Surroundings, actions: &mut Actions) {
     follow(around, actions, |shell| crate::programs::apply(shell, text));
+}
+
+/// Adds the reads of the secret files that a search tool's `glob` picks out below an absolute `folder`.
+pub(crate) fn analyse_search(
+    folder: &str,
+    glob: &str,
+    around: Surroundings,
+    actions: &mut Actions,
+) {
+    follow(around, actions, |shell| {
+        let files = shell.secret_files_picked(&Word::literal(folder), glob)?;
+        crate::programs::read(shell, &files, &Stream::SILENT)
+    });
+}
+
+/// Adds a tool's delete, and those of the secret files that go with it.
+pub(crate) fn analyse_delete(delete: Delete, around: Surroundings, actions: &mut Actions) {
+    follow(around, actions, |shell| shell.take_away(delete).map(|()| Stream::SILENT));
 }
 
 fn follow(
@@ -132,6 +163,8 @@ fn follow(
         depth: 0,
         words_left: MAX_WORDS,
         bytes_left: MAX_EXPANSION,
+        code_left: MAX_CODE,
+        names_left: MAX_NAMES,
     };
     match work(&mut shell) {
         Ok(output) => shell.show(&output.flow),
@@ -155,7 +188,7 @@ impl Shell<'_> {
     }
 
     fn lifted(&mut self, text: &str, stdin: &Stream) -> Result<Stream> {
-        self.charge(1, text.len())?;
+        self.charge_code(text.len())?;
         let program = brush_parser::Parser::new(text.as_bytes(), &self.options)
             .parse_program()
             .map_err(Error::syntax)?;
@@ -200,5 +233,25 @@ impl Shell<'_> {
         self.words_left = self.words_left.checked_sub(words).ok_or(Error::TooLarge)?;
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Error::TooLarge)?;
         Ok(())
+    }
+
+    /// The same for work that cannot stop half-way. Past a limit, the next charge fails.
+    fn spend(&mut self, words: usize, bytes: usize) {
+        if self.charge(words, bytes).is_err() {
+            (self.words_left, self.bytes_left) = (0, 0);
+        }
+    }
+
+    /// Counts code before it is parsed, which takes some hundred times its size in memory.
+    pub fn charge_code(&mut self, bytes: usize) -> Result<()> {
+        self.code_left = self.code_left.checked_sub(bytes).ok_or(Error::TooLong)?;
+        self.charge(1, bytes)
+    }
+
+    /// The names in a folder, which count against the limit.
+    pub fn names_in(&mut self, folder: &str) -> Result<Vec<Name>> {
+        let names = self.around.machine.list(&format!("{}/", folder.trim_end_matches('/')));
+        self.names_left = self.names_left.checked_sub(names.len() + 1).ok_or(Error::TooWide)?;
+        Ok(names)
     }
 }

@@ -1,6 +1,6 @@
 //! What shell text derives to, on a made-up machine. The commands are data.
 
-use hookcage_actions::{Actions, Entry, Machine, Operation, Surroundings, Text};
+use hookcage_actions::{Actions, Entry, Machine, Name, Operation, Surroundings, Text};
 use hookcage_contract::{Action, FileKind, Input};
 
 /// Folders end in a slash, and links have an arrow.
@@ -35,9 +35,11 @@ impl Machine for MadeUp {
         }
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
+    fn list(&self, folder: &str) -> Vec<Name> {
         let names = FILES.iter().filter_map(|line| name_of(line).strip_prefix(folder));
-        names.filter(|name| !name.contains('/')).map(Into::into).collect()
+        let is_folder = |name| FILES.contains(&&*format!("{folder}{name}/"));
+        let own = names.filter(|name| !name.contains('/'));
+        own.map(|name| Name { name: name.into(), is_folder: is_folder(name) }).collect()
     }
 }
 

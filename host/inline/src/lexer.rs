@@ -70,11 +70,14 @@ struct Lexer<'a> {
     /// What follows the here-documents that this line has opened.
     after_documents: Option<&'a str>,
     depth: usize,
+    is_whole: bool,
 }
 
-pub fn tokens(language: Language, code: &str) -> Vec<Token<'_>> {
+/// The tokens, and whether they are all there. They end at a bracket that is nested too deep.
+pub fn tokens(language: Language, code: &str) -> (Vec<Token<'_>>, bool) {
     let rest = code.trim_start_matches('\u{feff}').trim_start_matches("<?php");
-    Lexer { language, rest, after_documents: None, depth: 0 }.sequence(Until::Dedent(0))
+    let mut lexer = Lexer { language, rest, after_documents: None, depth: 0, is_whole: true };
+    (lexer.sequence(Until::Dedent(0)), lexer.is_whole)
 }
 
 fn in_name(c: char) -> bool {
@@ -106,7 +109,7 @@ impl<'a> Lexer<'a> {
 
     fn group(&mut self, bracket: Bracket, until: Until) -> Token<'a> {
         if self.depth == MAX_DEPTH {
-            (self.rest, self.after_documents) = ("", None);
+            (self.rest, self.after_documents, self.is_whole) = ("", None, false);
         }
         self.depth += 1;
         let tokens = self.sequence(until);

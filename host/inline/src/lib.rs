@@ -91,15 +91,23 @@ pub enum Effect {
     RunInput,
     /// Forks without end.
     ForkLoop,
+    /// Passes the limit that this names, so that not all of it is followed.
+    Beyond(String),
 }
 
 /// What `code` plainly does, in order.
 ///
-/// A program is read only as far as the first bracket that is nested 64 deep, and a string of more
-/// than 16 KiB is [`Piece::Unknown`]. A command given its own working directory is reported as a
+/// A string of more than 16 KiB is [`Piece::Unknown`].
+/// A command given its own working directory is reported as a
 /// [`Effect::Spawn`] of `env -C FOLDER ...`.
 pub fn effects(language: Language, code: &str) -> Vec<Effect> {
-    machine::run(language, &lexer::tokens(language, code))
+    let (tokens, is_whole) = lexer::tokens(language, code);
+    let mut effects = machine::run(language, &tokens);
+    if !is_whole {
+        effects
+            .push(Effect::Beyond(format!("its inline code is nested more than {MAX_DEPTH} deep")));
+    }
+    effects
 }
 
 /// Whether `name` is in a list that is parted by spaces.

@@ -11,7 +11,7 @@ const MAX_TEXT: usize = 16 << 10;
 const MAX_LIST: usize = 256 << 10;
 /// What each piece of a string adds to its size. It also bounds how deep lists nest.
 const PIECE_SIZE: usize = 256;
-/// How many reads one object is traced to.
+/// How many reads are told apart in one object.
 const MAX_READS: usize = 32;
 
 /// The length past which a name is dropped.
@@ -51,6 +51,8 @@ pub enum Shape<'a> {
 pub struct Origin {
     /// Where its reads are in the list of effects.
     pub reads: Vec<usize>,
+    /// Whether it has had too many. Then all between the first and the last count.
+    pub is_crowded: bool,
     pub source: Option<Source>,
 }
 
@@ -110,13 +112,16 @@ impl<'a> Object<'a> {
 
     /// The same, but also derived from `other`.
     pub fn tainted(mut self, other: &Self) -> Self {
-        let Origin { reads, source } = &mut self.origin;
+        let Origin { reads, is_crowded, source } = &mut self.origin;
         *source = other.origin.source.max(*source);
         if !other.origin.reads.is_empty() {
             reads.extend(&other.origin.reads);
             reads.sort();
             reads.dedup();
-            reads.drain(..reads.len().saturating_sub(MAX_READS));
+            *is_crowded |= other.origin.is_crowded || reads.len() > MAX_READS;
+            if *is_crowded {
+                *reads = vec![reads[0], reads[reads.len() - 1]];
+            }
         }
         self
     }

@@ -63,7 +63,11 @@ impl Caller {
         let gist = Gist::of(self.moment, verdict);
         match &gist.permission {
             Some(("deny", reason)) if !self.is_sure => refusal_for_anyone(reason),
-            _ => (self.agent.adapter().encode)(self.moment, gist),
+            permission => {
+                let asked = permission.as_ref().filter(|(decision, _)| *decision == "ask");
+                let question = asked.map(|(_, reason)| format!("{reason}\n"));
+                Reply { question, ..(self.agent.adapter().encode)(self.moment, gist) }
+            }
         }
     }
 }

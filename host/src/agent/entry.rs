@@ -36,6 +36,10 @@ impl Launch<'_> {
     }
 }
 
+/// What a line for a shell does when the hook fails before a tool. Codex and Gemini CLI run the tool
+/// if nothing is said, and some shells say nothing of a process that is killed.
+pub const REFUSAL: &str = "/bin/sh -c 'echo hookcage did not let this through. >&2; exit 2'";
+
 /// A scope's entries, each with its event. The managed ones are for every user's home.
 pub fn wanted(agent: Agent, site: &Site, binary: &str, id: &str) -> Vec<(Moment, Entry)> {
     let adapter = agent.adapter();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_actions::Text;
 use hookcage_contract::EventKind;
 use serde_json::Value;
@@ -17,6 +17,26 @@ use crate::output::Output;
 
 /// The fields that say why an event came about.
 const DETAILS: [&str; 5] = ["notification_type", "source", "trigger", "load_reason", "reason"];
+
+/// The deepest JSON, and the most values, in a tool's input or output. The first is serde_json's.
+const MAX_DEPTH: usize = 127;
+const MAX_VALUES: usize = 250_000;
+
+/// Parses a part of an event. It fails past a limit, so that padding hides nothing.
+pub fn parse(json: &str) -> Result<Value> {
+    let count = |text: &str| memchr::memchr_iter(b',', text.as_bytes()).count();
+    if count(json) >= MAX_VALUES {
+        let bare = json.replace("\\\\", "").replace("\\\"", "");
+        let values = bare.split('"').step_by(2).map(count).sum::<usize>();
+        ensure!(values < MAX_VALUES, "it has more than the limit of {MAX_VALUES} JSON values");
+    }
+    serde_json::from_str(json).map_err(|error| match error.to_string() {
+        cause if cause.starts_with("recursion limit") => {
+            anyhow!("its JSON is nested deeper than the limit of {MAX_DEPTH}")
+        }
+        cause => anyhow!("it is not JSON ({cause})"),
+    })
+}
 
 /// An event's bytes as text that can be parsed.
 pub fn text_of(bytes: Vec<u8>) -> Result<String> {
@@ -103,10 +123,9 @@ impl<'a> Object<'a> {
         self.raw(key) == Some("true")
     }
 
-    /// What is nested too deeply to parse is still text.
-    pub fn value(&self, key: &str) -> Value {
-        let parse = |raw| serde_json::from_str(raw).unwrap_or_else(|_| Value::from(raw));
-        self.raw(key).map(parse).unwrap_or_default()
+    /// Null if it is missing.
+    pub fn value(&self, key: &str) -> Result<Value> {
+        parse(self.raw(key).unwrap_or("null"))
     }
 
     /// A string that may be large.
@@ -123,7 +142,7 @@ impl<'a> Object<'a> {
         &self,
         moment: Moment,
         tool: Result<Tool>,
-        output: impl FnOnce() -> Value,
+        output: impl FnOnce() -> Result<Value>,
     ) -> Result<Call> {
         let Tool { name, operations, arguments } = match tool {
             Err(error) if moment.kind == EventKind::PreTool => return Err(error),
@@ -139,7 +158,7 @@ impl<'a> Object<'a> {
             kind: moment.kind,
             session: self.string("session_id"),
             subagent: self.string("agent_type").filter(|_| self.has("agent_id")),
-            output: has_output.then(output).and_then(Output::new),
+            output: has_output.then(output).transpose()?.and_then(Output::new),
             can_change_output: moment.kind == EventKind::PostTool,
             tool: name,
             prompt: self.text("prompt").filter(|_| moment.kind == EventKind::Prompt),

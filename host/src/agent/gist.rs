@@ -45,7 +45,8 @@ impl Gist {
                 refusal = Some(reasons)
             }
             (_, Decision::Warn) | (Power::Tell, _) => {
-                for_model.push(reasons.clone());
+                // An agent may cut a long text short.
+                for_model.insert(0, reasons.clone());
                 for_user.push(reasons);
             }
         }

@@ -1,5 +1,6 @@
-//! What an MCP call does to files, as far as the tool's name and arguments tell.
+//! What an MCP call, or a tool that is not known, does to files, as far as the tool's name and arguments tell.
 
+use heck::ToSnakeCase;
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::WriteMode;
 use hookcage_matching::listed;
@@ -15,7 +16,8 @@ const PATHS: [&str; 4] = ["path", "paths", "file", "source"];
 const TOOLS: &str = "aws az gcloud kubectl helm terraform docker git gh";
 
 pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
-    let says = |verbs| tool.split(['_', '-']).any(|word| listed(verbs, word));
+    let tool = &tool.to_snake_case();
+    let says = |verbs| tool.split('_').any(|word| listed(verbs, word));
     let text = |key| arguments.get(key)?.as_str().map(String::from);
     if says("command shell bash terminal process")
         && let Some(command) = text("command").filter(|line| !is_statement(line))
@@ -40,9 +42,7 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
         new: text("content").map(Text::Plain),
         old: None,
     };
-    let given = FILES.iter().chain(&PATHS).filter_map(|key| arguments.get(key));
-    let paths =
-        given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let paths = texts(arguments, FILES.iter().chain(&PATHS));
     let on_path = |path: String| match () {
         _ if says("move rename") => Some(Operation::Delete { path, moved: true }),
         _ if says("delete remove") => Some(Operation::Delete { path, moved: false }),
@@ -51,10 +51,41 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
             Some(write(path, WriteMode::Replace))
         }
         _ if says("read view contents") => Some(Operation::Read { path, shown: true }),
+        _ if says("upload attach") => Some(Operation::Upload(path)),
         _ => None,
     };
     let destination = text("destination").map(|path| write(path, WriteMode::Replace));
-    paths.filter_map(|path| on_path(path.as_str()?.into())).chain(destination).collect()
+    paths.filter_map(on_path).chain(destination).collect()
+}
+
+/// An agent's tools that take a file and are not for reading or writing it, publish it.
+pub fn of_other_tool(tool: &str, arguments: &Value) -> Vec<Operation> {
+    if tool == "ExitWorktree" && arguments["discard_changes"] == true {
+        return vec![Operation::Shell("git worktree remove --force .".into())];
+    }
+    let sent = texts(arguments, &["file_path", "file_paths", "local_path"]).map(Operation::Upload);
+    let read = texts(arguments, &["uri"]).filter_map(|uri| {
+        let path = percent_encoding::percent_decode_str(uri.strip_prefix("file://")?);
+        Some(Operation::Read { path: path.decode_utf8_lossy().into(), shown: true })
+    });
+    let written = texts(arguments, &["out_dir"]).map(|path| Operation::Write {
+        path,
+        mode: WriteMode::Edit,
+        new: None,
+        old: None,
+    });
+    sent.chain(read).chain(written).collect()
+}
+
+/// The texts, alone or in lists, under these keys.
+fn texts<'k>(
+    arguments: &Value,
+    keys: impl IntoIterator<Item = &'k &'k str>,
+) -> impl Iterator<Item = String> {
+    let given = keys.into_iter().filter_map(|key| arguments.get(key));
+    let items =
+        given.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.filter_map(|item| item.as_str().map(String::from))
 }
 
 /// Whether a command is for a database, whose verbs are written in capitals.

@@ -8,7 +8,7 @@ use hookcage_matching::listed;
 use serde_json::Value;
 
 use super::entry::items;
-use super::event::Object;
+use super::event::{Object, parse};
 use super::mcp;
 
 /// Tools that touch no file and run no command themselves. A subagent's calls are hooked one by one.
@@ -57,15 +57,23 @@ impl<'a> Input<'a> {
         self.fields.string(self.own(key))
     }
 
-    pub fn value(&self, key: &str) -> Value {
+    pub fn value(&self, key: &str) -> Result<Value> {
         self.fields.value(self.own(key))
     }
 
+    /// A text that an agent sends in place of JSON is one string.
+    fn whole(&self) -> Result<Value> {
+        match serde_json::from_str::<serde::de::IgnoredAny>(self.json) {
+            Ok(_) => parse(self.json),
+            Err(_) => Ok(self.json.into()),
+        }
+    }
+
     /// One text or a list of them, or else the working directory.
-    fn folders(&self, key: &str) -> Vec<String> {
-        let listed = serde_json::from_value(self.value(key)).ok();
-        (listed.filter(|all: &Vec<_>| !all.is_empty()))
-            .unwrap_or_else(|| vec![self.string(key).unwrap_or(".".into())])
+    fn folders(&self, key: &str) -> Result<Vec<String>> {
+        let listed = serde_json::from_value(self.value(key)?).ok();
+        Ok((listed.filter(|all: &Vec<_>| !all.is_empty()))
+            .unwrap_or_else(|| vec![self.string(key).unwrap_or(".".into())]))
     }
 
     pub fn required(&self, key: &str, tool: &str) -> Result<String> {
@@ -93,12 +101,12 @@ impl Tool {
         Self::new("Edit", vec![Operation::Patch(text)])
     }
 
-    pub fn mcp(server: &str, tool: &str, input: &Input) -> Self {
+    pub fn mcp(server: &str, tool: &str, input: &Input) -> Result<Self> {
         let call = Operation::Mcp(McpCall { server: server.into(), tool: tool.into() });
-        let on_files = mcp::operations(tool, &serde_json::from_str(input.json).unwrap_or_default());
+        let on_files = mcp::operations(tool, &input.whole()?);
         let operations = [call].into_iter().chain(on_files).collect();
         let arguments = Some(Text::Plain(input.json.into()));
-        Self { arguments, ..Self::new(&format!("mcp__{server}__{tool}"), operations) }
+        Ok(Self { arguments, ..Self::new(&format!("mcp__{server}__{tool}"), operations) })
     }
 
     /// A tool by its usual name.
@@ -126,7 +134,7 @@ impl Tool {
                     let text = |key| Some(Text::Plain(one.get(key)?.as_str()?.into()));
                     edit(text("new_string"), text("old_string"))
                 };
-                let mut all = Vec::from_iter(items(&input.value("edits")).iter().map(listed));
+                let mut all = Vec::from_iter(items(&input.value("edits")?).iter().map(listed));
                 if all.is_empty() || input.has("new_string") {
                     all.push(edit(text("new_string"), text("old_string")));
                 }
@@ -135,25 +143,34 @@ impl Tool {
             "NotebookEdit" => write("notebook_path", WriteMode::Edit, text("new_source"), None)?,
             "Delete" => vec![Operation::Delete { path: required("file_path")?, moved: false }],
             "Read" => read(vec![required("file_path")?], true),
-            "Glob" => read(input.folders("path"), false),
+            "Glob" => read(input.folders("path")?, false),
             "Grep" => {
-                let glob = input.string("glob");
-                let with_glob = |folder: String| {
-                    let named =
-                        glob.as_ref().map(|glob| format!("{folder}/{}", kind_of_file(glob)));
-                    [folder].into_iter().chain(named)
-                };
                 let shown = input.string("output_mode").is_none_or(|mode| mode == "content");
-                read(input.folders("path").into_iter().flat_map(with_glob).collect(), shown)
+                let mut all = Vec::new();
+                for path in input.folders("path")? {
+                    all.push(Operation::Read { path: path.clone(), shown });
+                    if let Some(glob) = input.string("glob") {
+                        let named = format!("{path}/{}", kind_of_file(&glob));
+                        all.extend(read(
+                            Vec::from_iter((!glob.contains('!')).then_some(named)),
+                            shown,
+                        ));
+                        all.extend(shown.then_some(Operation::Search { path, glob }));
+                    }
+                }
+                all
             }
             "WebFetch" => vec![Operation::Fetch(required("url")?)],
             _ if let Some((server, tool)) =
                 name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) =>
             {
-                return Ok(Self::mcp(server, tool, input));
+                return Self::mcp(server, tool, input);
             }
             _ if listed(INERT, name) => Vec::new(),
-            _ => vec![Operation::UnknownTool(name.into())],
+            _ => {
+                let on_files = mcp::of_other_tool(name, &input.whole()?);
+                [Operation::UnknownTool(name.into())].into_iter().chain(on_files).collect()
+            }
         };
         Ok(Self::new(name, operations))
     }

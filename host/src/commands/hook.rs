@@ -16,6 +16,7 @@ use crate::audit::{self, Entry};
 use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, Standing, judge};
+use crate::output::WITHHELD;
 use crate::site::Site;
 use crate::verdict::Verdict;
 use crate::waiver::Claim;
@@ -65,7 +66,7 @@ pub fn main(words: Vec<OsString>) -> ! {
             let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
             let cause =
                 format!("{cause}. The user can repair the hook's entry with `hookcage init`.");
-            failsafe::send(&Fallback { caller, output: None }.reply(&cause))
+            failsafe::send(&Fallback::blind(caller).reply(&cause))
         }
     }
 }
@@ -78,7 +79,7 @@ impl Args {
 
 pub fn run(args: Args) -> ! {
     let caller = Caller::expected(args.hint());
-    let fallback = Fallback { caller, output: None };
+    let fallback = Fallback::blind(caller);
     fallback.clone().prepare(args.deadline);
     failsafe::arm(args.deadline);
     let entry = Entry::new(Some(caller.agent.name()), caller.moment.name);
@@ -177,6 +178,14 @@ struct Fallback {
 }
 
 impl Fallback {
+    /// For an event that has not been read, so that the shape of a tool's output is not known.
+    fn blind(caller: Caller) -> Self {
+        Self {
+            caller,
+            output: (caller.moment.kind == EventKind::PostTool).then(|| WITHHELD.into()),
+        }
+    }
+
     fn verdict(&self, cause: &str) -> Verdict {
         Verdict {
             output: self.output.clone(),

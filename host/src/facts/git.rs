@@ -15,9 +15,6 @@ use super::text_of;
 use crate::files;
 use crate::machine::Disk;
 
-/// The most files that one answer lists. Those nearest the top come first.
-const MAX_FILES: usize = 1000;
-
 /// The largest `.gitignore` that is read, and the largest file that is compared with the index.
 const MAX_FILE: usize = 16 << 20;
 
@@ -105,7 +102,7 @@ impl Repository {
                     || blob_id(&path, index.object_hash()) == Some(entry.id));
             (!is_same).then_some(answer)
         };
-        index.entries().iter().filter_map(changed).take(MAX_FILES).collect()
+        index.entries().iter().filter_map(changed).collect()
     }
 
     /// Those of the paths that are files in the index.
@@ -124,7 +121,7 @@ impl Repository {
             (self.answer(relative))
                 .filter(|_| is_expected && fs::symlink_metadata(self.root.join(relative)).is_err())
         };
-        index.entries().iter().filter_map(gone).take(MAX_FILES).collect()
+        index.entries().iter().filter_map(gone).collect()
     }
 
     /// `None` if the last commit cannot be read.
@@ -139,7 +136,7 @@ impl Repository {
         let (now, before) = (listed(&index), listed(&committed));
         let paths = BTreeSet::from_iter(now.symmetric_difference(&before).map(|(path, ..)| *path));
         let answer = |path: &[u8]| self.answer(str::from_utf8(path).ok()?.as_ref());
-        Some(paths.into_iter().filter_map(answer).take(MAX_FILES).collect())
+        Some(paths.into_iter().filter_map(answer).collect())
     }
 
     /// The files of the last commit, which are none on a branch that has none yet.

@@ -5,7 +5,7 @@ use hookcage_contract::{
     self as contract, Action, Concern, Event, Extent, Needs, Path, Unresolved,
 };
 use hookcage_manifest::{ActionKind, EventKind, Wants};
-use hookcage_matching::{Glob, is_named, wildcard};
+use hookcage_matching::{Glob, is_named};
 use serde::{Deserialize, Serialize};
 
 use crate::machine;
@@ -109,7 +109,7 @@ fn wants_action(wants: &Wants, action: &Action, event: &Event) -> bool {
     };
     match action {
         Action::Run(_) if wants.programs.is_empty() => lists(ActionKind::Run),
-        Action::Run(run) => wants.programs.iter().any(|glob| wildcard(glob, &run.program)),
+        Action::Run(run) => wants.programs.iter().any(|glob| is_named(glob, &run.program)),
         Action::Read(read) => lists(ActionKind::Read) && covers(&read.path),
         Action::Write(write) => lists(ActionKind::Write) && covers(&write.path),
         // A folder may hold such files.

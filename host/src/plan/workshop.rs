@@ -136,7 +136,7 @@ impl<'a> Workshop<'a> {
                     && (self.site.tier != Tier::Project || files::is_old(path))
             });
             // Without it the next call is only slower.
-            let _ = cache.put(&file_of(self.site), &postcard::to_stdvec(plan)?);
+            let _ = cache.put(&file_of(self.site), &postcard::to_vec(plan)?);
         }
         Ok(())
     }

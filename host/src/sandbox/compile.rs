@@ -94,13 +94,15 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
 
 /// The child's side: a module on standard input, its code on standard output.
 pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
+    // Its settings depend on the limits that are inherited.
+    let compiler = compiler()?;
     for (resource, cap) in caps(cpu_seconds) {
         let current = Some(inherited_below(resource, cap).unwrap_or(cap));
         setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;
     }
     let mut module = Vec::new();
     io::stdin().read_to_end(&mut module)?;
-    let code = compiler()?.precompile_component(&module)?;
+    let code = compiler.precompile_component(&module)?;
     let mut stdout = io::stdout();
     stdout.write_all(&code)?;
     Ok(stdout.flush()?)

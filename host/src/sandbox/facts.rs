@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use hookcage_contract::interface;
 use wasmtime::StoreContextMut;
 use wasmtime::component::{ComponentNamedList, Lift, Linker, LinkerInstance, Lower};
 
-use super::payload::charge;
+use super::payload::{charge, charge_reading};
 use super::{Guest, Readable};
 use crate::agent::is_registered_in;
 use crate::facts::git::Repository;
@@ -24,7 +25,17 @@ struct Asker<'a> {
     disk: Disk,
 }
 
-impl Asker<'_> {
+type Files = Result<Vec<String>>;
+
+impl<'a> Asker<'a> {
+    /// It charges for the fact.
+    fn of(store: &'a mut StoreContextMut<Guest>) -> wasmtime::Result<Self> {
+        charge(store, FACT_FUEL)?;
+        let Guest { payload, access, .. } = store.data();
+        let home = &payload.places()?.session.home;
+        Ok(Self { home, readable: &access.readable, disk: Disk::default() })
+    }
+
     /// A project's policy learns nothing of a path outside the project.
     fn may_name(&self, path: &str) -> bool {
         self.readable.fence.is_none()
@@ -34,6 +45,11 @@ impl Asker<'_> {
     fn repositories(&self, mut paths: Vec<String>) -> Vec<Repository> {
         paths.retain(|path| self.may_name(path));
         Repository::around(paths)
+    }
+
+    /// The files that `list` gives for each repository that these paths are in.
+    fn each(&self, paths: Vec<String>, list: impl Fn(&Repository) -> Files) -> Files {
+        Ok(self.repositories(paths).iter().map(list).collect::<Result<Vec<_>>>()?.concat())
     }
 }
 
@@ -49,19 +65,15 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     fact(interface, "git-branch", |asker, (path,)| {
         asker.repositories(vec![path]).first()?.branch()
     })?;
-    fact(interface, "git-modified", |asker, (paths,)| {
-        Vec::from_iter(asker.repositories(paths).iter().flat_map(Repository::modified))
+    files(interface, "git-modified", |asker, (paths,)| {
+        asker.each(paths, |one| Ok(one.modified()))
     })?;
-    fact(interface, "git-deleted", |asker, (paths,)| {
-        Vec::from_iter(asker.repositories(paths).iter().flat_map(Repository::deleted))
+    files(interface, "git-deleted", |asker, (paths,)| asker.each(paths, |one| Ok(one.deleted())))?;
+    files(interface, "git-staged", |asker, (paths,)| {
+        asker.each(paths, |one| Ok(one.staged().unwrap_or_default()))
     })?;
-    fact(interface, "git-staged", |asker, (paths,)| {
-        Vec::from_iter(asker.repositories(paths).iter().filter_map(Repository::staged).flatten())
-    })?;
-    fact(interface, "git-untracked", |asker, (paths, words): (_, Vec<String>)| {
-        Vec::from_iter(
-            asker.repositories(paths).iter().flat_map(|one| one.untracked(asker.home, &words)),
-        )
+    files(interface, "git-untracked", |asker, (paths, words): (_, Vec<String>)| {
+        asker.each(paths, |one| one.untracked(asker.home, &words))
     })?;
     fact(interface, "current-kube-context", |asker, (config,): (Option<String>,)| {
         let may_read =
@@ -89,13 +101,19 @@ where
     (R,): ComponentNamedList + Lower,
 {
     interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
-        charge(&mut store, FACT_FUEL)?;
-        let Guest { payload, access, .. } = store.data();
-        let asker = Asker {
-            home: &payload.places()?.session.home,
-            readable: &access.readable,
-            disk: Disk::default(),
-        };
-        Ok((answer(asker, arguments),))
+        Ok((answer(Asker::of(&mut store)?, arguments),))
+    })
+}
+
+/// A list of files is never cut short, which could hide one. It counts as input.
+fn files<A: ComponentNamedList + Lift + 'static>(
+    interface: &mut LinkerInstance<Guest>,
+    name: &str,
+    answer: fn(Asker, A) -> Files,
+) -> wasmtime::Result<()> {
+    interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
+        let files =
+            answer(Asker::of(&mut store)?, arguments).map_err(wasmtime::Error::from_anyhow)?;
+        charge_reading(&mut store, files.iter().map(String::len).sum()).map(|()| (files,))
     })
 }

@@ -22,7 +22,7 @@ const MAX_READ: usize = 16 << 20;
 /// The price of one call to the host.
 const HOST_CALL_FUEL: u64 = 10_000;
 
-/// The same for a component that imports WASI, where it must pay for any work on [`MAX_WASI_TRANSFER`] bytes.
+/// The same for a component that imports WASI or is made of others, where it must pay for any work on [`MAX_WASI_TRANSFER`] bytes.
 const WASI_CALL_FUEL: u64 = 100_000;
 
 /// Bytes of linear memory and tables, all together, for any call.
@@ -114,16 +114,17 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn new(input_bytes: usize, has_wasi: bool, most_fuel: Option<u64>) -> Self {
+    /// `is_unmetered` if some of its calls to the host cannot be charged by size.
+    pub fn new(input_bytes: usize, is_unmetered: bool, most_fuel: Option<u64>) -> Self {
         let [fuel, most_fuel] = [0, MAX_READ as u64].map(|read| {
             (fuel_for(input_bytes) + FUEL_PER_BYTE_READ * read).min(most_fuel.unwrap_or(u64::MAX))
         });
         Self {
             fuel,
             most_fuel,
-            host_call_fuel: if has_wasi { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
+            host_call_fuel: if is_unmetered { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
             host_fuel_used: 0,
-            transfer: if has_wasi { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
+            transfer: if is_unmetered { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
             memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
             memory_used: 0,
         }

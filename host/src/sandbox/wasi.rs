@@ -58,6 +58,11 @@ impl WasiView for Guest {
     }
 }
 
+/// Without one, wasmtime-wasi starts threads, as many as a variable says. Nothing here ever waits.
+pub(super) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().build()
+}
+
 pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
     wasmtime_wasi::p2::add_to_linker_sync(linker)?;
     // Its timers would sleep on the real clock. These are ready at once.

@@ -28,6 +28,8 @@ pub enum Import {
     State,
     Commands,
     Wasi,
+    /// Components inside it call each other, and the host converts their strings.
+    Nested,
 }
 
 /// Each of the contract's interfaces, and the capability that it needs or the start of that.

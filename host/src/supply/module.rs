@@ -65,11 +65,12 @@ impl Module {
         );
         ensure!(Parser::is_component(&bytes), "it is not WebAssembly");
         let (mut manifests, mut exports, mut imported) = (Vec::new(), Vec::new(), Vec::new());
-        let mut depth = 0;
+        let (mut depth, mut is_nested) = (0, false);
         for payload in Parser::new(0).parse_all(&bytes) {
             match payload.context("it is damaged")? {
                 Payload::Version { .. } => depth += 1,
                 Payload::End(_) => depth -= 1,
+                Payload::ComponentCanonicalSection(_) if depth > 1 => is_nested = true,
                 Payload::CustomSection(section) if section.name() == SECTION => {
                     manifests.push(section.data())
                 }
@@ -90,7 +91,7 @@ impl Module {
             }
         }
         imported.iter().chain(&exports).copied().try_for_each(check_contract)?;
-        let imports = Import::all_of(&imported)?;
+        let mut imports = Import::all_of(&imported)?;
         ensure!(exports.contains(&GUARD), "it does not export {GUARD}");
         let manifest = match manifests[..] {
             [] => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
@@ -98,6 +99,7 @@ impl Module {
             _ => bail!("it has more than one manifest"),
         };
         imports.iter().try_for_each(|import| import.check_requested(&manifest.capabilities))?;
+        imports.extend(is_nested.then_some(Import::Nested));
         let interfaces =
             [imported, exports].map(|names| names.into_iter().map(Into::into).collect());
         Ok(Self { bytes, sha256, manifest, imports, interfaces })

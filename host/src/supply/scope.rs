@@ -13,7 +13,8 @@ use super::{
 use crate::site::{Site, Tier};
 use crate::{files, journal};
 
-/// The most policies that a project can have.
+/// The most policies that the user or the system can have, and that a project can.
+const MAX_POLICIES: usize = 256;
 const MAX_PROJECT_POLICIES: usize = 16;
 
 /// Keeps a repository's own rules from leaving a part of its scope out of a commit.
@@ -64,10 +65,11 @@ impl Scope {
 
     pub fn check_count(&self) -> Result<()> {
         let count = self.config.policies.len();
-        ensure!(
-            self.site.tier != Tier::Project || count <= MAX_PROJECT_POLICIES,
-            "a project can have {MAX_PROJECT_POLICIES} policies, and this one would have {count}"
-        );
+        let (who, most) = match self.site.tier {
+            Tier::Project => ("project", MAX_PROJECT_POLICIES),
+            _ => ("config", MAX_POLICIES),
+        };
+        ensure!(count <= most, "a {who} can have {most} policies, and this one would have {count}");
         Ok(())
     }
 

@@ -95,7 +95,9 @@ impl<'a> Texts<'a> {
                     Some(tool) => format!(r#""name":"{tool}","input":{text}"#),
                     None => text,
                 };
-                Some(Vec::from_iter(event.transcript(u32::MAX).into_iter().map(text)).join("\n"))
+                let texts = Vec::from_iter(event.transcript(u32::MAX).into_iter().map(text));
+                // Not every agent has one.
+                (!texts.is_empty()).then(|| texts.join("\n"))
             }
             (MAIN_TEXT | "content" | "user_prompt" | "prompt", EventKind::Prompt) => event.prompt(),
             (MAIN_TEXT | "content" | "reason", EventKind::Stop) => {

@@ -26,7 +26,7 @@ const TARGETS: &str = "env environment target context namespace stage project ap
     cluster workspace \
     stack database db service profile host bucket instance connection site name id";
 
-/// More names than this are rows of data.
+/// More names than this under one key are rows of data.
 const MAX_TARGETS: usize = 256;
 
 /// The objection to a call, if there is one.
@@ -40,15 +40,15 @@ pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
     let json = json.unwrap_or(Value::Null);
     let mut arguments = BTreeMap::new();
     flatten("", &json, &mut arguments);
-    let under = |keys: &'static str| {
+    let first = |most: usize, keys: &'static str| {
         arguments
             .iter()
             .filter(move |(key, _)| says(key, keys))
-            .flat_map(|(_, values)| values.iter().copied())
+            .flat_map(move |(_, values)| values.iter().copied().take(most))
     };
-    let targets = || {
-        under(TARGETS).take(MAX_TARGETS).filter(|name| !name.contains(' ')).chain([&*call.server])
-    };
+    let under = |keys| first(usize::MAX, keys);
+    let targets =
+        || first(MAX_TARGETS, TARGETS).filter(|name| !name.contains(' ')).chain([&*call.server]);
     let branches = under("branch ref").filter(|name| words(name).len() == 1);
     let production = targets().chain(branches).find_map(|name| scope.production(name));
 
@@ -60,7 +60,7 @@ pub fn judge(scope: &Scope, call: &McpCall) -> Option<Finding> {
 
     // A tool such as `kubectl_delete` or `manage_volume` takes half of its name as an argument.
     let mut operation = name.clone();
-    operation.extend(under("action operation method kind type").take(MAX_TARGETS).flat_map(words));
+    operation.extend(first(MAX_TARGETS, "action operation method kind type").flat_map(words));
     let is_filtered = ["filter", "where"].iter().any(|key| {
         json.get(key).and_then(Value::as_object).is_some_and(|filter| !filter.is_empty())
     });

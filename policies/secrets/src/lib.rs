@@ -4,6 +4,7 @@
 
 mod input;
 mod output;
+mod search;
 mod staging;
 
 use hookcage_sdk::{Event, EventKind, File, Finding, Glob, policy};

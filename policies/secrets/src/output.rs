@@ -6,7 +6,15 @@ use hookcage_sdk::{Event, EventKind, Finding};
 use crate::Settings;
 
 pub fn judge(event: &Event, settings: &Settings) -> Option<Finding> {
-    let found = find(&event.output()?);
+    let output = event.output()?;
+    let mut found = crate::search::finds(event, &output, settings);
+    let whole_lines = found.len();
+    for secret in find(&output) {
+        let next = found[..whole_lines].partition_point(|line| line.range.end < secret.range.end);
+        if next == whole_lines || secret.range.start < found[next].range.start {
+            found.push(secret);
+        }
+    }
     let kind = found.first()?.kind;
     // A command can print more than the files that it is known to read.
     let only_reads =

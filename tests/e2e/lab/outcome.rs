@@ -87,6 +87,21 @@ impl Outcome {
         self.exits(2).says(reason)
     }
 
+    /// Asserts that the model gets none of the tool's output.
+    #[track_caller]
+    pub fn withholds(self) -> Self {
+        let output = self.json()["hookSpecificOutput"]["updatedToolOutput"].to_string();
+        assert!(output.contains("[Withheld: "), "{self:#?}");
+        self.exits(0)
+    }
+
+    /// The exit code and the reply, less the id that a refusal has in the log.
+    pub fn without_ids(&self) -> String {
+        let is_id = |word: &&str| word.len() == 12 && word.chars().all(|c| c.is_ascii_hexdigit());
+        let id = self.stdout.split([' ', '`']).rfind(is_id).unwrap_or("ID");
+        format!("{:?} {}", self.code, self.stdout.replace(id, "ID"))
+    }
+
     /// Asserts that neither stream has `text`.
     #[track_caller]
     pub fn hides(self, text: &str) -> Self {

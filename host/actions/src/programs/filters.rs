@@ -67,9 +67,13 @@ impl Filter {
             }
         }
         // A search of folders may name the files that it is after.
-        for name in args.values("--include -g --glob").filter(|name| name.after("!").is_none()) {
-            let name = name.folder_and_name().1.trim_end('*');
-            let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
+        let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
+        let globs = args.values("--include -g --glob --iglob");
+        for glob in globs.filter(|glob| !glob.text().contains('!')) {
+            for folder in &folders {
+                files.extend(shell.secret_files_picked(folder, &glob.text())?);
+            }
+            let name = glob.folder_and_name().1.trim_end('*');
             files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
         }
         let content = files::read(shell, &files, stdin)?;

@@ -105,7 +105,7 @@ impl Interpreter {
         if let Some((kind, text)) = code.pieces().next().filter(|_| !code.is_known()) {
             shell.execute(&shell.flow_of([&Word::new(kind, text)]), code.text());
         }
-        shell.charge(1, code.len())?;
+        shell.charge_code(code.len())?;
         let effects =
             self.language.map(|language| hookcage_inline::effects(language, &code.text()));
         shell.subshell(|shell| {
@@ -169,6 +169,7 @@ fn apply(shell: &mut Shell, effect: Effect, args: &[Word], stdin: &Stream) -> Re
         Effect::RunDownloaded => shell.execute(&Flow::DOWNLOAD, "inline code".into()),
         Effect::RunDecoded => shell.execute(&Flow::NONE.decoded(), "inline code".into()),
         Effect::RunInput => shell.execute(&stdin.flow, "standard input".into()),
+        Effect::Beyond(limit) => shell.actions.unknown(Unresolved::Syntax, limit.clone()),
         Effect::ForkLoop => shell.actions.unknown(Unresolved::ForkLoop, "fork".into()),
     }
     Ok(Flow::NONE)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hookcage_contract::Input;
 
-use super::scope::{Directory, Place, Scope};
+use super::scope::{Aspect, Directory, Place, Scope};
 use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
 use crate::options;
@@ -148,7 +148,7 @@ impl Shell<'_> {
 
     /// Notes that a variable has a value, and that it is not known.
     pub(super) fn forget(&mut self, name: &str) {
-        self.scope.set(name, Word::opaque(&format!("${name}")));
+        self.scope.forget(Aspect::Variable(name));
     }
 
     /// Changes directory as `cd` does, which goes home if it is given nothing.
@@ -156,14 +156,11 @@ impl Shell<'_> {
         let home = self.scope.value("HOME").unwrap_or_default();
         let target = target.unwrap_or(&home);
         let next = if target.text() == "-" {
-            let unknown = Directory { path: Word::opaque("$OLDPWD"), if_unset: None };
-            self.scope.previous_directory.clone().unwrap_or(unknown)
+            self.scope.previous_directory.clone().unwrap_or(Directory::unknown("$OLDPWD"))
         } else {
             let path = self.absolute(target);
             match path.known() {
-                _ if path.len() > MAX_PATH => {
-                    Directory { path: Word::opaque("$PWD"), if_unset: None }
-                }
+                _ if path.len() > MAX_PATH => Directory::unknown("$PWD"),
                 Some(known) if path.glob().is_none() => Directory::at(&clean(&known)),
                 _ => Directory { path, if_unset: self.absolute_if_unset(target) },
             }

@@ -177,6 +177,7 @@ impl Shell<'_> {
                 Ok(text.map_or_else(|| self.carrier(flow), |text| text.trim_end('\n')))
             }
             Part::Document { body, expands } if *expands && body.contains(['$', '\\']) => {
+                self.charge(body.matches(['$', '\\']).count(), body.len())?;
                 let pieces = word::parse_heredoc(body, &self.options).map_err(Error::syntax)?;
                 let mut fields = Fields::default();
                 self.pieces(body, &pieces, Context::Quoted, &mut fields)?;

@@ -6,10 +6,7 @@ use hookcage_contract::{Action, Origin, Path, Read, Unknown, Unresolved};
 
 use super::{Kind, Shell, Word};
 
-/// A read that is copied into more files than this lists only the first.
-const MAX_COPIES: usize = 16;
-
-/// Content that comes from more reads than this is followed only from the last.
+/// The most reads that are told apart in one flow.
 const MAX_READS: usize = 4096;
 
 /// Where some content comes from.
@@ -17,25 +14,36 @@ const MAX_READS: usize = 4096;
 pub struct Flow {
     /// Indices of `read` actions, and whether what they read can still be made out.
     reads: BTreeMap<usize, bool>,
+    /// The first and last of the reads past that many. All between them are taken to be in it.
+    crowd: Option<(usize, usize)>,
     pub origin: Option<Origin>,
 }
 
 impl Flow {
-    pub const NONE: Self = Self { reads: BTreeMap::new(), origin: None };
-    pub const DOWNLOAD: Self = Self { reads: BTreeMap::new(), origin: Some(Origin::Download) };
+    pub const NONE: Self = Self { reads: BTreeMap::new(), crowd: None, origin: None };
+    pub const DOWNLOAD: Self =
+        Self { reads: BTreeMap::new(), crowd: None, origin: Some(Origin::Download) };
 
     pub(super) fn of_read(index: usize) -> Self {
-        Self { reads: [(index, true)].into(), origin: None }
+        Self { reads: [(index, true)].into(), ..Self::NONE }
     }
 
     pub fn join(&mut self, other: Flow) {
         for (index, is_legible) in other.reads {
             *self.reads.entry(index).or_default() |= is_legible;
         }
-        while self.reads.len() > MAX_READS {
-            self.reads.pop_first();
+        other.crowd.into_iter().for_each(|crowd| self.crowd_in(crowd));
+        while self.reads.len() > MAX_READS
+            && let Some((index, _)) = self.reads.pop_first()
+        {
+            self.crowd_in((index, index));
         }
         self.origin = self.origin.or(other.origin);
+    }
+
+    fn crowd_in(&mut self, (first, last): (usize, usize)) {
+        let (start, end) = self.crowd.unwrap_or((first, last));
+        self.crowd = Some((start.min(first), end.max(last)));
     }
 
     /// After a program that may or may not print what it is given.
@@ -64,7 +72,7 @@ impl Flow {
 impl Shell<'_> {
     /// A word that stands for output which is not known.
     pub fn carrier(&mut self, flow: Flow) -> Word {
-        if flow.reads.is_empty() && flow.origin.is_none() {
+        if flow.reads.is_empty() && flow.crowd.is_none() && flow.origin.is_none() {
             return Word::opaque("$(…)");
         }
         self.flows.push(flow);
@@ -116,11 +124,14 @@ impl Shell<'_> {
 
     /// Notes that content goes into a file.
     pub(super) fn store(&mut self, flow: &Flow, file: &Path) {
+        let mut copies = 0;
         self.mark(flow, |read, is_legible| {
-            if is_legible && read.copies.len() < MAX_COPIES {
+            if is_legible && read.copies.last().is_none_or(|last| last.written != file.written) {
                 read.copies.push(file.clone());
+                copies += 1;
             }
         });
+        self.spend(copies, copies * file.written.len());
     }
 
     /// Notes that content which is not known is run as code.
@@ -133,10 +144,13 @@ impl Shell<'_> {
         if let Action::Read(read) = &self.actions.list[index] { Some(read) } else { None }
     }
 
-    fn mark(&mut self, flow: &Flow, mark: impl Fn(&mut Read, bool)) {
-        for (index, is_legible) in &flow.reads {
-            if let Action::Read(read) = &mut self.actions.list[*index] {
-                mark(read, *is_legible);
+    fn mark(&mut self, flow: &Flow, mut mark: impl FnMut(&mut Read, bool)) {
+        let crowd = flow.crowd.into_iter().flat_map(|(first, last)| first..=last);
+        let reads = flow.reads.iter().map(|(index, is_legible)| (*index, *is_legible));
+        for (index, is_legible) in crowd.map(|index| (index, true)).chain(reads) {
+            self.spend(0, size_of_val(&index));
+            if let Action::Read(read) = &mut self.actions.list[index] {
+                mark(read, is_legible);
             }
         }
     }

@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use super::{Error, MAX_NESTING, Result};
+use super::{Error, MAX_CODE, MAX_NESTING, MAX_WORDS, Result};
 
 const MARKER: &str = "$(@";
 
@@ -111,6 +111,12 @@ impl<'a> Lifter<'a> {
             }
             if self.depth + open.len() + braces_in_word > MAX_NESTING {
                 return Err(Error::TooDeep);
+            }
+            if out.len() > MAX_CODE {
+                return Err(Error::TooLong);
+            }
+            if self.parts.len() > MAX_WORDS {
+                return Err(Error::TooLarge);
             }
             if self.rest.is_empty() && !in_substitution {
                 return Ok(out);

@@ -23,6 +23,10 @@ impl Directory {
     pub fn at(path: &str) -> Self {
         Self { path: Word::literal(path), if_unset: Some(Word::literal(path)) }
     }
+
+    pub fn unknown(name: &str) -> Self {
+        Self { path: Word::opaque(name), if_unset: None }
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -40,6 +44,19 @@ pub struct Place {
     /// Whether its other files are thrown away when the command ends.
     pub is_disposable: bool,
 }
+
+/// One thing in which the states of a shell can differ.
+#[derive(Clone, Copy)]
+pub enum Aspect<'a> {
+    Directory,
+    Arguments,
+    Functions,
+    Variable(&'a str),
+}
+
+/// What a variable or a function, and a byte of the directory, add to the [weight](Scope::weight).
+const NAME_WEIGHT: usize = 16;
+const DIRECTORY_WEIGHT: usize = 16;
 
 /// Cheap to clone, since every subshell does.
 #[derive(Clone)]
@@ -94,12 +111,41 @@ impl Scope {
         (self.refuses_unset, self.stops_on_error, self.fails_pipes) = (false, false, false);
     }
 
+    /// What it costs to copy, compare or work in, counted as bytes of expansion.
+    pub fn weight(&self) -> usize {
+        NAME_WEIGHT * (self.variables.len() + self.functions.len())
+            + DIRECTORY_WEIGHT * self.directory.path.len()
+    }
+
     /// Whether the commands that follow would do the same in both.
     pub fn is_like(&self, other: &Scope) -> bool {
-        self.directory.path == other.directory.path
-            && self.arguments == other.arguments
-            && Rc::ptr_eq(&self.functions, &other.functions)
+        [Aspect::Directory, Aspect::Arguments, Aspect::Functions]
+            .into_iter()
+            .all(|aspect| self.agrees(other, aspect))
             && (Rc::ptr_eq(&self.variables, &other.variables) || self.variables == other.variables)
+    }
+
+    pub fn agrees(&self, other: &Scope, aspect: Aspect) -> bool {
+        match aspect {
+            Aspect::Directory => self.directory.path == other.directory.path,
+            Aspect::Arguments => self.arguments == other.arguments,
+            Aspect::Functions => Rc::ptr_eq(&self.functions, &other.functions),
+            Aspect::Variable(name) => self.variables.get(name) == other.variables.get(name),
+        }
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.variables.keys().map(String::as_str)
+    }
+
+    /// Makes it unknown. A function cannot be.
+    pub fn forget(&mut self, aspect: Aspect) {
+        match aspect {
+            Aspect::Directory => self.directory = Directory::unknown("$PWD"),
+            Aspect::Arguments => self.arguments = [Word::opaque("$@")].into(),
+            Aspect::Functions => {}
+            Aspect::Variable(name) => self.set(name, Word::opaque(&format!("${name}"))),
+        }
     }
 
     /// Whether a variable that had a value in an `earlier` scope now has another.

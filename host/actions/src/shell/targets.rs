@@ -61,22 +61,6 @@ impl Shell<'_> {
         Flow::of_read(self.actions.list.len() - 1)
     }
 
-    /// Records reads of the env files at the top of a folder that is packed or uploaded whole.
-    pub fn read_env_files(&mut self, folder: &Word) -> Result<Flow> {
-        let mut flow = Flow::NONE;
-        if self.scope.place.is_none()
-            && self.absolute(folder).exact().is_some_and(|path| self.is_folder(&path))
-        {
-            let pattern = Word::join([folder, &Word::pattern(".env*")], "/");
-            for path in self.paths(&pattern, LastLink::Follow, Unresolved::ReadTarget)? {
-                if path.kind == FileKind::File {
-                    flow.join(self.read_path(path));
-                }
-            }
-        }
-        Ok(flow.obscured())
-    }
-
     /// What the command itself has put into a file.
     pub fn recall(&self, word: &Word) -> Option<&Stream> {
         (!self.written.is_empty()).then(|| self.written.get(&self.key(word)))?
@@ -127,7 +111,7 @@ impl Shell<'_> {
         for path in self.targets(word, target, recursive, last_link, Unresolved::DeleteTarget)? {
             let is_leaf = matches!(path.kind, FileKind::File | FileKind::Link);
             let extent = if is_leaf { Extent::Entry } else { extent };
-            self.actions.list.push(Action::Delete(Delete { path, extent, moved: false }));
+            self.take_away(Delete { path, extent, moved: false })?;
         }
         Ok(())
     }
@@ -190,7 +174,7 @@ impl Shell<'_> {
         last_link: LastLink,
         what: Unresolved,
     ) -> Result<Vec<Path>> {
-        let (machine, absolute) = (self.around.machine, self.absolute(word));
+        let absolute = self.absolute(word);
         let names = match (absolute.known(), absolute.glob()) {
             _ if word.is_empty() => Some(Vec::new()),
             (None, _) => None,
@@ -198,8 +182,10 @@ impl Shell<'_> {
             (Some(name), None) => Some(vec![name]),
             (Some(name), _) if self.scope.place.is_some() => Some(vec![name]),
             // A pattern that matches nothing stands for itself.
-            (Some(name), Some(pattern)) => glob::expand(machine, &pattern)
-                .map(|matches| if matches.is_empty() { vec![name] } else { matches }),
+            (Some(name), Some(pattern)) => {
+                let matches = glob::expand(self, &pattern)?;
+                Some(if matches.is_empty() { vec![name] } else { matches })
+            }
         };
         let Some(mut names) = names else {
             self.actions.unknown(what, absolute.text());

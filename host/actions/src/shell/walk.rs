@@ -183,7 +183,7 @@ impl Shell<'_> {
     }
 
     fn command(&mut self, command: &Command, stdin: &Stream) -> Result<Stream> {
-        self.charge(1, 0)?;
+        self.charge(1, self.scope.weight())?;
         self.actions.successes.latest.clear();
         let followed = match command {
             Command::Simple(simple) => self.simple(simple, stdin),

@@ -8,8 +8,8 @@ use crate::table::Action::{self, *};
 use crate::table::When;
 use crate::{Effect, Fate, Mode, Piece, listed};
 
-/// How many sources of one copy or move are reported.
-const MAX_SOURCES: usize = 32;
+/// The most sources of one copy or move.
+const MAX_SOURCES: usize = 256;
 const SQL_KEYWORDS: &str = "select insert update delete drop truncate alter create replace \
     with begin grant revoke \
     pragma set merge";
@@ -61,6 +61,11 @@ impl<'a> Machine<'a> {
                     .extend(paths.map(|path| Effect::Delete { path: path.value(), recursive }));
             }
             Copy | Move => {
+                if first.spread().len() > MAX_SOURCES {
+                    let limit =
+                        format!("its inline code copies more than {MAX_SOURCES} files at once");
+                    self.effects.push(Effect::Beyond(limit));
+                }
                 self.effects.extend(first.spread().iter().take(MAX_SOURCES).map(|from| {
                     let (from, to) = (from.value(), second.value());
                     if action == Copy {
@@ -132,7 +137,11 @@ impl<'a> Machine<'a> {
 
     /// Notes that what `object` was read from meets this fate.
     pub(super) fn reach(&mut self, object: &Object, new: Fate) {
-        for &read in &object.origin.reads {
+        let reads = match object.origin.reads[..] {
+            [first, .., last] if object.origin.is_crowded => Vec::from_iter(first..=last),
+            ref reads => reads.into(),
+        };
+        for read in reads {
             if let Some(Effect::Read { fate, .. }) = self.effects.get_mut(read)
                 && *fate != Fate::Sent
             {

@@ -5,7 +5,7 @@ use hookcage_contract::EventKind;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::agent::entry::{Entry, Handler, Launch, TIMEOUT, handlers};
+use crate::agent::entry::{Entry, Handler, Launch, REFUSAL, TIMEOUT, handlers};
 use crate::agent::{Moment, Registration, Review, Switch, stored};
 
 pub const REGISTRATION: Registration = Registration {
@@ -35,7 +35,7 @@ const LAST_TIMEOUT: u64 = 3;
 /// Codex runs a tool when its hook fails in any way but exit code 2.
 fn entry(moment: Moment, launch: &Launch) -> Entry {
     let timeout = if moment.kind == EventKind::SessionEnd { LAST_TIMEOUT } else { TIMEOUT };
-    let line = launch.line((moment.kind == EventKind::PreTool).then_some("exit 2"));
+    let line = launch.line((moment.kind == EventKind::PreTool).then_some(REFUSAL));
     vec![("type", "command".into()), ("command", line), ("timeout", timeout.into())]
 }
 

@@ -65,7 +65,7 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
         let (_, code) = text.lines().next_back()?.rsplit_once(" with exit code ")?;
         Some(code.starts_with('0'))
     });
-    let output = || result.map_or_else(|| event.value("error"), Value::from);
+    let output = || result.map_or_else(|| event.value("error"), |text| Ok(Value::from(text)));
     let mut call = event.call(moment, tool(event), output)?;
     call.start = project_variable().unwrap_or(call.start);
     call.session = call.session.or(event.string("sessionId"));
@@ -91,7 +91,7 @@ fn tool(event: &Object) -> Result<Tool> {
         name if !name.starts_with("mcp__")
             && let Some((server, tool)) = server_and_tool(name) =>
         {
-            Ok(Tool::mcp(server, tool, &input))
+            Tool::mcp(server, tool, &input)
         }
         name => Tool::of(name, &input),
     }

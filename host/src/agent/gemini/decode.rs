@@ -60,7 +60,8 @@ pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {
             if says("Exit Code: ") && !says("Exit Code: 0") || says("Signal: ") {
                 call.kind = EventKind::ToolFailed;
             } else {
-                call.is_unfinished = input.value("is_background") == true || !says("Process Group");
+                call.is_unfinished =
+                    input.value("is_background")? == true || !says("Process Group");
             }
         }
         // The context of the session's start comes before the user's words.
@@ -84,7 +85,7 @@ fn tool(event: &Object, input: &Input) -> Result<Tool> {
         || name.strip_prefix("mcp_")?.split_once('_').filter(|(server, _)| !server.is_empty());
     let given = mcp.string("server_name").zip(mcp.string("tool_name"));
     if let Some((server, tool)) = given.as_ref().map(|(a, b)| (&**a, &**b)).or_else(guess) {
-        return Ok(Tool::mcp(server, tool, input));
+        return Tool::mcp(server, tool, input);
     }
     match name.as_str() {
         "web_fetch" => {
@@ -99,11 +100,13 @@ fn tool(event: &Object, input: &Input) -> Result<Tool> {
             Ok(Tool::new("WebFetch", urls.map(|url| Operation::Fetch(url.into())).collect()))
         }
         "read_many_files" => {
-            let paths: Vec<String> = serde_json::from_value(input.value("include"))
+            let paths: Vec<String> = serde_json::from_value(input.value("include")?)
                 .context("this read_many_files call has no list in `tool_input.include`")?;
-            let read =
-                |glob: String| Operation::Read { path: kind_of_file(&glob).into(), shown: true };
-            Ok(Tool::new("Read", paths.into_iter().map(read).collect()))
+            let read = |glob: String| {
+                let named = Operation::Read { path: kind_of_file(&glob).into(), shown: true };
+                [named, Operation::Search { path: ".".into(), glob }]
+            };
+            Ok(Tool::new("Read", paths.into_iter().flat_map(read).collect()))
         }
         name => Tool::of(usual(&TOOLS, name), input),
     }

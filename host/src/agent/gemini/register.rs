@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hookcage_contract::EventKind;
 
-use crate::agent::entry::{Entry, Launch, TIMEOUT, items};
+use crate::agent::entry::{Entry, Launch, REFUSAL, TIMEOUT, items};
 use crate::agent::{Agent, Moment, Registration, Review, Switch, stored};
 
 pub const REGISTRATION: Registration = Registration {
@@ -40,11 +40,11 @@ pub const REGISTRATION: Registration = Registration {
     review,
 };
 
-/// The client shows a refusal's exit code as a failed hook, and obeys its JSON without that. A
-/// failure other than exit code 1 blocks, which would keep a prompt back and a stop going round.
+/// If the shell's start-up files print anything, the client goes by the exit code alone. Any but 0 and
+/// 1 blocks, which would keep a prompt back and a stop going round, so only hookcage's own 2 may pass.
 fn entry(moment: Moment, launch: &Launch) -> Entry {
     let on_failure =
-        if moment.kind == EventKind::PreTool { "[ $? = 2 ] || exit 2" } else { "exit 1" };
+        if moment.kind == EventKind::PreTool { REFUSAL } else { "exit $(($? == 2 ? 2 : 1))" };
     vec![
         ("type", "command".into()),
         ("name", "hookcage".into()),

@@ -10,13 +10,13 @@ use gix_ignore::glob::pattern::Case;
 use gix_ignore::search::Ignore;
 use hookcage_matching::{Anchors, Glob};
 
-use super::{MAX_FILE, MAX_FILES, Repository};
+use super::{MAX_FILE, Repository};
 use crate::facts::text_of;
 use crate::files;
 use crate::home::Home;
 
 /// The most names that one search looks at.
-const MAX_NAMES: usize = 500_000;
+const MAX_NAMES: usize = 2_000_000;
 
 /// The most files that a search by globs gives.
 const MAX_COVERED: usize = 10_000;
@@ -39,7 +39,7 @@ impl Sighting<'_> {
 
 impl Repository {
     /// `words` narrows it to the paths that hold one of them.
-    pub fn untracked(&self, home: &Home, words: &[String]) -> Vec<String> {
+    pub fn untracked(&self, home: &Home, words: &[String]) -> Result<Vec<String>> {
         let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
         let is_wanted = |path: &str| {
             let path = path.to_lowercase();
@@ -49,7 +49,7 @@ impl Repository {
         let is_tracked = |path: &str| {
             index.as_ref().is_some_and(|index| index.entry_index_by_path(path.into()).is_ok())
         };
-        self.walk(home, |seen| {
+        let names = self.walk(home, |seen| {
             if !seen.is_folder && !is_wanted(seen.path) {
                 return Some(false);
             }
@@ -59,9 +59,9 @@ impl Repository {
             if counts && !seen.is_folder && !is_tracked(seen.path) {
                 found.extend(answer);
             }
-            (found.len() < MAX_FILES).then_some(counts)
+            Some(counts)
         });
-        found
+        check_count(names).map(|()| found)
     }
 
     /// The absolute paths that the globs cover, and how many names it took to find them. A folder
@@ -91,7 +91,7 @@ impl Repository {
             }))
         });
         let check = || {
-            ensure!(names < MAX_NAMES, "the project has more than {MAX_NAMES} names to search");
+            check_count(names)?;
             ensure!(found.len() <= MAX_COVERED, "more than {MAX_COVERED} files match");
             Ok(found)
         };
@@ -148,6 +148,11 @@ impl Repository {
         }
         search
     }
+}
+
+fn check_count(names: usize) -> Result<()> {
+    ensure!(names < MAX_NAMES, "the project has more than {MAX_NAMES} names to search");
+    Ok(())
 }
 
 /// A file that cannot be read ignores nothing, as in git.

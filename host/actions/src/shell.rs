@@ -1,7 +1,7 @@
 //! Follows a shell command without running it.
 //!
-//! The text is [lifted](lift), parsed by brush-parser, and walked in order. Every branch is taken,
-//! and variables, functions and the working directory are tracked along the way.
+//! The text is [lifted](lift), cut into [tokens], parsed by brush-parser, and walked in order.
+//! Every branch is taken, and variables, functions and the working directory are tracked.
 
 mod braces;
 mod builtins;
@@ -10,6 +10,8 @@ mod escapes;
 mod expand;
 mod flow;
 mod lift;
+mod nesting;
+mod pieces;
 mod redirect;
 mod scope;
 mod secret_files;
@@ -17,6 +19,7 @@ mod simple;
 mod states;
 mod stream;
 mod targets;
+mod tokens;
 mod walk;
 mod word;
 
@@ -75,6 +78,14 @@ impl Error {
     fn syntax(cause: impl ToString) -> Self {
         Self::Syntax(cause.to_string())
     }
+
+    fn missing(closer: char) -> Self {
+        Self::Syntax(format!("a closing {closer} is missing"))
+    }
+
+    fn ambiguous() -> Self {
+        Self::syntax("its quoting is ambiguous")
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -93,7 +104,6 @@ pub(crate) struct Shell<'a> {
     /// What the command itself has put into files, by their paths.
     written: BTreeMap<String, Stream>,
     parts: Vec<Rc<Part>>,
-    options: ParserOptions,
     /// The functions being called, innermost last.
     calls: Vec<Call>,
     /// How many pipelines and background jobs the current command is in.
@@ -152,7 +162,6 @@ fn follow(
         actions,
         scope: Scope::new(around),
         parts: Vec::new(),
-        options: ParserOptions::default(),
         others: Vec::new(),
         flows: Vec::new(),
         sourced: Flow::NONE,
@@ -189,8 +198,9 @@ impl Shell<'_> {
 
     fn lifted(&mut self, text: &str, stdin: &Stream) -> Result<Stream> {
         self.charge_code(text.len())?;
-        let program = brush_parser::Parser::new(text.as_bytes(), &self.options)
-            .parse_program()
+        let (tokens, rereads) = tokens::tokens(text, &mut self.parts)?;
+        self.charge(rereads, 0)?;
+        let program = brush_parser::parse_tokens(&tokens, &ParserOptions::default())
             .map_err(Error::syntax)?;
         self.nested(|shell| {
             let lists = program.complete_commands.iter().flat_map(|list| &list.0);

@@ -101,6 +101,11 @@ fn words_expand_as_in_bash() {
         ("x=1; p \"$(cat <<-E\n\t$x \\$x\n\tE)\"", &["1 $x"]),
         ("f() { shift; p \"$@\"; }; f a 'b c' d", &["b c", "d"]),
         ("x=1; x=2 true; (x=3); echo | x=4; p $x", &["1"]),
+        ("p {1..99999999999999999999} {a}{b,c}", &["{1..99999999999999999999}", "{a}b", "{a}c"]),
+        ("p ~99999999999999999999 9999999999>/dev/null", &["~99999999999999999999?", "9999999999"]),
+        (r#"p "${x:-a; b}" "${x:-'c'}" ${x:-'d'}"#, &["a; b", "'c'", "d"]),
+        (r#"x=1; p a[$x] a[$x]=2 a["b c"]+=3"#, &["a[1]", "a[1]=2", "a[b c]+=3"]),
+        ("(case a in a) q;; esac)\n(case a in a) q;; esac | r)\np b", &["b"]),
         ("p é\\é -é # comment", &["éé", "-é"]),
     ] {
         assert_eq!(args(command), expected, "{command}");
@@ -120,6 +125,11 @@ fn programs_and_redirections_give_file_actions() {
         ("mv src new", "delete src Tree, write new"),
         ("sed -n -e p a.txt; sed -i s/a/b/ b.txt", "read a.txt, write b.txt"),
         ("grep -A 3 pattern a.txt", "read a.txt"),
+        ("p \"${x:-'$(p >a)'}\" ${y[$(p >b)]:-z}; m[$(p >c)]=1", "write a, write b, write c"),
+        (
+            "find . -maxdepth 1 -name '{a,b}' -o -name a -delete",
+            "delete a Tree, DeleteTarget ./…/a",
+        ),
     ] {
         assert_eq!(effects(command), expected, "{command}");
     }
@@ -140,10 +150,38 @@ fn what_cannot_be_resolved_is_kept_as_unknown() {
         ("bash build.sh", "Program build.sh"),
         ("p > $OUT", "WriteTarget $OUT"),
         ("cd $(where); cat a", "ReadTarget $(…)/a, read /$(…)/a"),
+        ("docker exec -w src box rm a", "DeleteTarget $WORKDIR/src/a"),
         ("git ls-files | xargs rm", "DeleteTarget $(…)"),
         ("p \"a", "Syntax a closing \" is missing"),
     ] {
         assert_eq!(effects(command), expected, "{command}");
+    }
+}
+
+#[test]
+fn what_would_stall_the_parser_or_fill_its_stack_is_refused() {
+    let nested = |open: &str, inner: &str, close: &str, times| {
+        [&open.repeat(times), inner, &close.repeat(times)].concat()
+    };
+    for (command, cause) in [
+        (nested("$[", "", "", 50_000), "nested more than"),
+        (format!("p <<E\n{}\nE", "$[".repeat(30)), "a closing ] is missing"),
+        (nested("while ", "", "", 50_000), "nested more than"),
+        (nested("coproc ", "a", "", 50_000), "nested more than"),
+        (nested("function f { ", "", "", 50_000), "nested more than"),
+        (format!("[[ {} a ]]", "! ".repeat(50_000)), "nested more than"),
+        (format!("[[ {} a ]]", "a && ".repeat(50_000)), "nested more than"),
+        (nested("case a in a) ", &"b;".repeat(3000), " esac;", 15), "expands to more than"),
+    ] {
+        assert!(effects(&command).contains(cause), "{}", &command[..40]);
+    }
+}
+
+#[test]
+fn brackets_that_never_close_are_plain_text() {
+    for open in ["a[", "{a,"] {
+        let command = format!("p {}", format!("{open}\"\"").repeat(1000));
+        assert_eq!(args(&command), [open.repeat(1000)]);
     }
 }
 

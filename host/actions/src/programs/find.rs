@@ -164,8 +164,10 @@ impl Branch {
         // unless what is spared is a folder.
         let may_be_spared = |name: &String| {
             let path = format!("{}/{name}", root.trim_end('/').text());
-            let spares = |pattern| {
-                fast_glob::glob_match(pattern, name) || fast_glob::glob_match(pattern, &path)
+            // Braces are plain text to `find`.
+            let plain = |text: &str| text.replace('{', "\0");
+            let spares = |pattern: &str| {
+                [name, &path].iter().any(|text| fast_glob::glob_match(plain(pattern), plain(text)))
             };
             let is_unsure =
                 |pattern: &String| name.contains(['*', '?', '[']) && !pattern.ends_with("/*");

@@ -74,7 +74,11 @@ fn container(shell: &mut Shell, Call { args, stdin, .. }: &Call, place: Place) -
         .filter(|word| word.text().contains('='))
         .chain(args.value("--entrypoint"));
     let command = Vec::from_iter(given.chain(args.operands.iter().skip(1)).cloned());
-    let directory = args.value("-w --workdir").cloned().unwrap_or_else(work_directory);
+    let directory = match args.value("-w --workdir") {
+        Some(folder) if folder.is_rooted() => folder.clone(),
+        Some(folder) => Word::join([&work_directory(), folder], "/"),
+        None => work_directory(),
+    };
     shell.elsewhere(place, &directory, |shell| launchers::wrap(shell, &command, None, stdin))
 }
 

@@ -1,10 +1,7 @@
 //! Word expansion: quotes, `~`, parameters and command substitution.
 
-use brush_parser::word::{
-    self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
-};
-
 use super::lift::{self, Part};
+use super::pieces::{Parameter, Piece, Quotes, Scanner, is_variable};
 use super::word::{Kind, OUTPUT_PARAMETER};
 use super::{Error, Result, Shell, Stream, Word, escapes};
 
@@ -85,68 +82,61 @@ impl Shell<'_> {
     fn fields(&mut self, raw: &str, context: Context) -> Result<Vec<Word>> {
         self.charge(1, raw.len())?;
         let mut fields = Fields::default();
-        if raw.contains(['$', '\'', '"', '\\', '~']) {
-            let pieces = word::parse(raw, &self.options).map_err(Error::syntax)?;
-            self.pieces(raw, &pieces, context, &mut fields)?;
-        } else if !raw.is_empty() {
-            fields.current().push(plain_kind(context), raw);
-        }
+        let rest = match self.tilde(raw) {
+            Some((folder, rest)) => {
+                fields.current().append(&folder);
+                rest
+            }
+            None => raw,
+        };
+        self.pieces(rest, Quotes::None, context, &mut fields)?;
         Ok(fields.finish())
+    }
+
+    /// Expands text that stands in quotes or in a here-document.
+    fn expand_quoted(&mut self, raw: &str, quotes: Quotes) -> Result<Word> {
+        let mut fields = Fields::default();
+        self.pieces(raw, quotes, Context::Quoted, &mut fields)?;
+        Ok(Word::join(&fields.finish(), " "))
     }
 
     fn pieces(
         &mut self,
         raw: &str,
-        pieces: &[WordPieceWithSource],
+        quotes: Quotes,
         context: Context,
         fields: &mut Fields,
     ) -> Result<()> {
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
-            let source = &raw[*start_index..*end_index];
+        let mut scanner = Scanner::new(raw);
+        while !scanner.rest.is_empty() {
+            let start = scanner.rest;
+            let piece = scanner.piece(quotes, &[])?;
+            let source = scanner.since(start);
             let values = match piece {
-                // The parser hands back an expansion that it cannot read as a plain dollar sign.
-                WordPiece::Text(text)
-                    if text == "$" && raw[*end_index..].starts_with(['{', '(']) =>
-                {
-                    return Err(Error::syntax(
-                        "it has a parameter expansion that bash does not define",
-                    ));
-                }
-                WordPiece::Text(text) => {
+                Piece::Text(text) => {
                     fields.current().push(plain_kind(context), text);
                     continue;
                 }
-                WordPiece::SingleQuotedText(text) => {
+                Piece::Literal(text) | Piece::Quoted(text @ "") => {
                     fields.current().push(Kind::Literal, text);
                     continue;
                 }
-                WordPiece::AnsiCQuotedText(text) => {
+                Piece::Escaped(text) => {
                     fields.current().push(Kind::Literal, &escapes::decode(text));
                     continue;
                 }
-                WordPiece::EscapeSequence(text) => {
-                    fields.current().push(Kind::Literal, &text[1..]);
+                Piece::Quoted(inner) => {
+                    self.pieces(inner, Quotes::Double, Context::Quoted, fields)?;
                     continue;
                 }
-                WordPiece::DoubleQuotedSequence(inner)
-                | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    if inner.is_empty() {
-                        fields.current();
+                Piece::Parameter(text) => match Parameter::parse(text)? {
+                    Some(parameter) => {
+                        self.nested(|shell| shell.parameter(&parameter, source, quotes))?
                     }
-                    self.pieces(raw, inner, Context::Quoted, fields)?;
-                    continue;
-                }
-                WordPiece::TildeExpansion(tilde) => {
-                    fields.current().append(&self.tilde(tilde, source));
-                    continue;
-                }
-                WordPiece::ParameterExpansion(expression) => self.parameter(expression, source)?,
-                WordPiece::ArithmeticExpression(_) => self.opaque(source)?,
-                WordPiece::CommandSubstitution(_) | WordPiece::BackquotedCommandSubstitution(_) => {
-                    let index = lift::markers(source).next();
-                    let index = index.ok_or_else(|| Error::syntax("its quoting is ambiguous"))?;
-                    vec![self.substitute(index)?]
-                }
+                    None => self.opaque(source)?,
+                },
+                Piece::Arithmetic => self.opaque(source)?,
+                Piece::Marker(index) => vec![self.substitute(index)?],
             };
             self.charge(values.len(), values.iter().map(Word::len).sum())?;
             fields.add(&values, context == Context::Quoted);
@@ -162,11 +152,7 @@ impl Shell<'_> {
 
     /// The value of a marker.
     fn substitute(&mut self, index: usize) -> Result<Word> {
-        let part = self
-            .parts
-            .get(index)
-            .cloned()
-            .ok_or_else(|| Error::syntax("its quoting is ambiguous"))?;
+        let part = self.parts.get(index).cloned().ok_or_else(Error::ambiguous)?;
         match &*part {
             Part::Command(text) => {
                 // `$(< FILE)` is `$(cat FILE)`.
@@ -176,104 +162,101 @@ impl Shell<'_> {
                 let Stream { text, flow, .. } = self.recover(followed)?;
                 Ok(text.map_or_else(|| self.carrier(flow), |text| text.trim_end('\n')))
             }
-            Part::Document { body, expands } if *expands && body.contains(['$', '\\']) => {
-                self.charge(body.matches(['$', '\\']).count(), body.len())?;
-                let pieces = word::parse_heredoc(body, &self.options).map_err(Error::syntax)?;
-                let mut fields = Fields::default();
-                self.pieces(body, &pieces, Context::Quoted, &mut fields)?;
-                Ok(without_last_newline(&Word::join(&fields.finish(), " ")))
+            Part::Word(raw) => self.nested(|shell| shell.expand_one(raw)),
+            Part::Document { body, expands: true } => {
+                self.charge(1 + body.matches(['$', '\\']).count(), body.len())?;
+                let body = self.nested(|shell| shell.expand_quoted(body, Quotes::Document))?;
+                Ok(without_last_newline(&body))
             }
             Part::Document { body, .. } => Ok(without_last_newline(&Word::literal(body))),
         }
     }
 
-    fn tilde(&self, tilde: &TildeExpr, source: &str) -> Word {
-        let home = Word::literal(self.around.home);
-        let variable = match tilde {
-            TildeExpr::Home => "HOME",
-            TildeExpr::WorkingDir => "PWD",
-            TildeExpr::OldWorkingDir => "OLDPWD",
-            TildeExpr::UserHome(user) if user == self.around.user() => return home,
-            _ => return Word::opaque(source),
+    /// The folder that a leading `~` stands for, and the rest of the word.
+    fn tilde<'r>(&self, raw: &'r str) -> Option<(Word, &'r str)> {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
+        let rest = raw.strip_prefix('~')?.trim_start_matches(is_in_name);
+        let (source, home) = (&raw[..raw.len() - rest.len()], Word::literal(self.around.home));
+        let folder = match &source[1..] {
+            _ if !rest.is_empty() && !rest.starts_with(['/', ':', ';', '}']) => return None,
+            // With HOME unset, bash asks the user database.
+            "" => self.scope.value("HOME").or(Some(home)),
+            "+" => self.scope.value("PWD"),
+            "-" => self.scope.value("OLDPWD"),
+            user => (user == self.around.user()).then_some(home),
         };
-        // With HOME unset, bash asks the user database.
-        let fallback = if variable == "HOME" { home } else { Word::opaque(source) };
-        self.scope.value(variable).unwrap_or(fallback)
+        Some((folder.unwrap_or_else(|| Word::opaque(source)), rest))
     }
 
-    fn parameter(&mut self, expression: &ParameterExpr, source: &str) -> Result<Vec<Word>> {
-        use ParameterExpr as E;
-        match expression {
-            E::Parameter { parameter, indirect: false } => {
-                self.substitute_all(source)?;
-                let kind = if self.scope.refuses_unset { Kind::Opaque } else { Kind::Unset };
-                Ok(self.lookup(parameter, source).unwrap_or_else(|| vec![Word::new(kind, source)]))
+    fn parameter(
+        &mut self,
+        parameter: &Parameter,
+        source: &str,
+        quotes: Quotes,
+    ) -> Result<Vec<Word>> {
+        let Parameter { name, subscript, operation } = *parameter;
+        let is_variable = subscript.is_none() && is_variable(name);
+        let test = operation.strip_prefix(':').unwrap_or(operation);
+        if operation.is_empty() {
+            self.substitute_all(source)?;
+            let kind = if self.scope.refuses_unset { Kind::Opaque } else { Kind::Unset };
+            Ok(self.lookup(parameter, source).unwrap_or_else(|| vec![Word::new(kind, source)]))
+        } else if let Some(default) = test.strip_prefix(['-', '=']) {
+            self.substitute_all(subscript.unwrap_or_default())?;
+            let default = match quotes {
+                Quotes::None => self.expand_one(default)?,
+                _ => self.expand_quoted(default, Quotes::Double)?,
+            };
+            let values = self
+                .lookup(parameter, source)
+                .filter(|values| values.iter().any(|value| !value.is_empty()));
+            let values = values.unwrap_or_else(|| {
+                vec![if default.is_empty() { Word::new(Kind::Unset, source) } else { default }]
+            });
+            if is_variable && test.starts_with('=') {
+                self.scope.variable(name).values.clone_from(&values);
             }
-            E::UseDefaultValues { parameter, indirect: false, default_value, .. }
-            | E::AssignDefaultValues { parameter, indirect: false, default_value, .. } => {
-                let default = self.expand_one(default_value.as_deref().unwrap_or_default())?;
-                let values = self
-                    .lookup(parameter, source)
-                    .filter(|values| values.iter().any(|value| !value.is_empty()));
-                let values = values.unwrap_or_else(|| {
-                    vec![if default.is_empty() { Word::new(Kind::Unset, source) } else { default }]
-                });
-                if let (E::AssignDefaultValues { .. }, Parameter::Named(name)) =
-                    (expression, parameter)
-                {
-                    self.scope.variable(name).values.clone_from(&values);
-                }
-                Ok(values)
+            Ok(values)
+        } else if test.starts_with('?') {
+            let unknown = self.opaque(source)?;
+            if is_variable && self.scope.get(name).is_none() {
+                self.forget(name);
             }
-            E::IndicateErrorIfNullOrUnset { parameter, indirect: false, .. } => {
-                let unknown = self.opaque(source)?;
-                if let Parameter::Named(name) = parameter
-                    && self.scope.get(name).is_none()
-                {
-                    self.forget(name);
-                }
-                Ok(self.lookup(parameter, source).unwrap_or(unknown))
-            }
-            E::RemoveSmallestSuffixPattern {
-                parameter,
-                indirect: false,
-                pattern: Some(suffix),
-            } if let Some([value]) = self.lookup(parameter, source).as_deref()
-                && let Some(text) = value.known()
-                && let Some(end) = without_suffix(&text, suffix) =>
-            {
-                Ok(vec![value.split_at(end).0])
-            }
-            _ => self.opaque(source),
+            Ok(self.lookup(parameter, source).unwrap_or(unknown))
+        } else if let Some(suffix) = operation.strip_prefix('%').filter(|end| !end.starts_with('%'))
+            && let Some([value]) = self.lookup(parameter, source).as_deref()
+            && let Some(end) = value.known().and_then(|text| without_suffix(&text, suffix))
+        {
+            Ok(vec![value.split_at(end).0])
+        } else {
+            self.opaque(source)
         }
     }
 
     /// A parameter's values, or `None` if the command has not set it.
     fn lookup(&self, parameter: &Parameter, source: &str) -> Option<Vec<Word>> {
         let nth = |values: &[Word], index: usize| Vec::from_iter(values.get(index).cloned());
-        let all = |values: &[Word], joined: bool| {
-            if joined { vec![Word::join(values, " ")] } else { values.to_vec() }
+        let all = |values: &[Word], sign: &str| {
+            if sign == "*" { vec![Word::join(values, " ")] } else { values.to_vec() }
         };
         let arguments = &self.scope.arguments;
-        Some(match parameter {
-            Parameter::Named(name) if name == "RANDOM" => vec![Word::opaque(source)],
-            Parameter::Named(name)
+        Some(match (parameter.name, parameter.subscript) {
+            (sign @ ("@" | "*"), None) => all(arguments, sign),
+            (name, None) if let Ok(number @ 1..) = name.parse::<usize>() => {
+                vec![arguments.get(number - 1)?.clone()]
+            }
+            (name, _) if name == "RANDOM" || !is_variable(name) => vec![Word::opaque(source)],
+            (name, None)
                 if let Some(Ok(index)) = name.strip_prefix(OUTPUT_PARAMETER).map(str::parse) =>
             {
                 vec![Word::new(Kind::Output(index), "$(…)")]
             }
-            Parameter::Named(name) => nth(self.scope.get(name)?, 0),
-            Parameter::NamedWithAllIndices { name, concatenate } => {
-                all(self.scope.get(name)?, *concatenate)
-            }
-            Parameter::NamedWithIndex { name, index } if let Ok(index) = index.parse() => {
+            (name, None) => nth(self.scope.get(name)?, 0),
+            (name, Some(sign @ ("@" | "*"))) => all(self.scope.get(name)?, sign),
+            (name, Some(index)) if let Ok(index) = index.parse() => {
                 nth(self.scope.get(name)?, index)
             }
-            Parameter::Positional(number) => vec![arguments.get(*number as usize - 1)?.clone()],
-            Parameter::Special(SpecialParameter::AllPositionalParameters { concatenate }) => {
-                all(arguments, *concatenate)
-            }
-            Parameter::Special(_) | Parameter::NamedWithIndex { .. } => vec![Word::opaque(source)],
+            _ => vec![Word::opaque(source)],
         })
     }
 }

@@ -3,7 +3,7 @@
 //! brush-parser misreads both: it takes a quote or bracket in the body of `"$(cat <<'EOF' … )"` for
 //! syntax, loses a substitution on a here-document's line, and needs exponential time for nested
 //! ones. So each is replaced by a marker, `$(@INDEX)`, and parsed on its own. The same pass drops
-//! comments and bounds the nesting, which the parser would follow until the stack ran out.
+//! comments.
 
 use std::rc::Rc;
 
@@ -11,17 +11,16 @@ use super::{Error, MAX_CODE, MAX_NESTING, MAX_WORDS, Result};
 
 const MARKER: &str = "$(@";
 
-/// How many levels of nesting `${a[…]}` counts as. The parser reads each subscript some twenty times.
-const SUBSCRIPT_LEVELS: usize = 4;
-
 /// Characters that end a word.
-const BREAKS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'];
+pub const BREAKS: [char; 10] = [' ', '\t', '\n', ';', '&', '|', '(', ')', '<', '>'];
 
 /// What a marker stands for.
 #[derive(Debug)]
 pub enum Part {
     /// Lifted shell text.
     Command(String),
+    /// A lifted part of a word.
+    Word(String),
     /// The body of a here-document. If it `expands`, it is lifted too.
     Document { body: String, expands: bool },
 }
@@ -34,6 +33,19 @@ pub fn lift(source: &str, parts: &mut Vec<Rc<Part>>) -> Result<String> {
 /// The indices of the markers in lifted text.
 pub fn markers(text: &str) -> impl Iterator<Item = usize> {
     text.split(MARKER).skip(1).filter_map(|rest| rest.split_once(')')?.0.parse().ok())
+}
+
+/// The index, if this is what a marker has in its brackets.
+pub fn index_in(text: &str) -> Option<usize> {
+    text.strip_prefix('@')?.parse().ok()
+}
+
+/// Adds a part, and writes its marker.
+pub fn mark(parts: &mut Vec<Rc<Part>>, part: Part, out: &mut String) -> usize {
+    let index = parts.len();
+    parts.push(Rc::new(part));
+    out.extend([MARKER, &index.to_string(), ")"]);
+    index
 }
 
 struct Lifter<'a> {
@@ -70,7 +82,7 @@ impl<'a> Lifter<'a> {
     }
 
     fn next_before(&mut self, closer: char) -> Result<char> {
-        self.next().ok_or_else(|| Error::Syntax(format!("a closing {closer} is missing")))
+        self.next().ok_or_else(|| Error::missing(closer))
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
@@ -89,17 +101,10 @@ impl<'a> Lifter<'a> {
         result
     }
 
-    fn mark(&mut self, part: Part, out: &mut String) -> usize {
-        let index = self.parts.len();
-        self.parts.push(Rc::new(part));
-        out.extend([MARKER, &index.to_string(), ")"]);
-        index
-    }
-
     /// Lifts commands up to the end of the text or, `in_substitution`, to the bracket that ends it.
     fn commands(&mut self, in_substitution: bool) -> Result<String> {
         let (mut out, mut open, mut pending) = (String::new(), Vec::new(), Vec::new());
-        let (mut at_word_start, mut braces_in_word) = (true, 0_usize);
+        let mut at_word_start = true;
         loop {
             if at_word_start {
                 let word = self.rest.split(BREAKS).next().unwrap_or_default();
@@ -109,7 +114,7 @@ impl<'a> Lifter<'a> {
                     out.push_str("for");
                 }
             }
-            if self.depth + open.len() + braces_in_word > MAX_NESTING {
+            if self.depth + open.len() > MAX_NESTING {
                 return Err(Error::TooDeep);
             }
             if out.len() > MAX_CODE {
@@ -159,12 +164,6 @@ impl<'a> Lifter<'a> {
                 _ => self.unquoted(c, &mut out)?,
             }
             at_word_start = BREAKS.contains(&c);
-            braces_in_word = match c {
-                '{' => braces_in_word + 1,
-                '}' => braces_in_word.saturating_sub(1),
-                _ if at_word_start => 0,
-                _ => braces_in_word,
-            };
         }
     }
 
@@ -218,19 +217,12 @@ impl<'a> Lifter<'a> {
             '`' => {
                 let source = self.backquoted()?;
                 let text = self.over(&source).deeper(|inner| inner.commands(false))?;
-                self.mark(Part::Command(text), out);
+                mark(self.parts, Part::Command(text), out);
             }
             '$' if self.eat("$") => out.push_str("$$"),
             '$' if self.eat("{") => {
                 out.push_str("${");
-                let after_name = self
-                    .rest
-                    .trim_start_matches(|c: char| c.is_alphanumeric() || "_!#".contains(c));
-                let extra = if after_name.starts_with('[') { SUBSCRIPT_LEVELS - 1 } else { 0 };
-                self.depth += extra;
-                let copied = self.deeper(|this| this.until('}', quoted, out));
-                self.depth -= extra;
-                copied?;
+                self.deeper(|this| this.until('}', quoted, out))?;
             }
             '$' if self.eat("(") => {
                 if is_arithmetic(self.rest) {
@@ -238,7 +230,7 @@ impl<'a> Lifter<'a> {
                     return self.arithmetic(out);
                 }
                 let text = self.deeper(|this| this.commands(true))?;
-                self.mark(Part::Command(text), out);
+                mark(self.parts, Part::Command(text), out);
             }
             _ => out.push(c),
         }
@@ -292,7 +284,7 @@ impl<'a> Lifter<'a> {
             return Err(Error::syntax("a here-document has no delimiter"));
         }
         out.push_str("<<<");
-        let index = self.mark(Part::Document { body: String::new(), expands: false }, out);
+        let index = mark(self.parts, Part::Document { body: String::new(), expands: false }, out);
         Ok(Pending { index, delimiter, expands, strips_tabs })
     }
 

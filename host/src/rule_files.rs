@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use hookcage_matching::wildcard;
+use hookcage_matching::{check_choices, wildcard};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -27,7 +27,8 @@ impl Pattern {
     pub fn parse(text: &str) -> Option<Self> {
         let (folder, name) = text.rsplit_once('/')?;
         let stays = folder.split('/').all(|part| !["", ".."].contains(&part));
-        stays.then(|| Self { folder: folder.into(), name: name.into() })
+        (stays && check_choices(name).is_ok())
+            .then(|| Self { folder: folder.into(), name: name.into() })
     }
 
     /// The files that it matches below `base`, by name. No link may lead out of `fence`.

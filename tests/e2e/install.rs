@@ -69,6 +69,8 @@ fn what_is_not_a_policy_is_refused_by_name() {
     let facts = r#"(import "hookcage:policy/facts@0.1.0" "git-branch" (func (param i32 i32 i32)))"#;
     let mut listener = manifest("a");
     listener["wants"]["events"] = json!(["prompt"]);
+    let mut endless = manifest("a");
+    endless["wants"]["programs"] = json!(["{,,,,,,,,}".repeat(10)]);
     let before = lab.state();
     for (bytes, cause) in [
         (b"#!/bin/sh".to_vec(), "not WebAssembly"),
@@ -79,6 +81,7 @@ fn what_is_not_a_policy_is_refused_by_name() {
         (with_manifest(good.clone(), &manifest("b")), "more than one manifest"),
         (with_manifest(handmade("", ""), &manifest("../a")), "not a valid name"),
         (with_manifest(handmade("", ""), &listener), "need the `conversation` capability"),
+        (with_manifest(handmade("", ""), &endless), "more than 4096 patterns"),
         (patched(good.clone(), b"@0.1.0", b"@0.9.0"), "contract version 0.9.0"),
         (policy("a", facts, ""), "imports `hookcage:policy/facts@0.1.0`"),
         (vec![0; (32 << 20) + 1], "limit of 32 MiB"),

@@ -3,7 +3,7 @@
 //! It travels as JSON in a custom section of the component, so the module's digest covers it and
 //! reading it runs nothing.
 
-use hookcage_matching::Glob;
+use hookcage_matching::{Glob, check_choices};
 use serde::{Deserialize, Serialize};
 
 /// The name of the custom section.
@@ -150,6 +150,8 @@ impl Manifest {
         }
         check_name(&self.name)?;
         self.rules.iter().try_for_each(|rule| check_name(&rule.id))?;
+        let tools = self.wants.tools.iter().flat_map(|names| names.split('|'));
+        tools.chain(self.wants.programs.iter().map(String::as_str)).try_for_each(check_choices)?;
         if self.wants.events.is_empty() {
             return Err("it names no event to run on, such as `pre-tool`".into());
         }

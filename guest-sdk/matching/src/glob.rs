@@ -1,8 +1,12 @@
 //! Globs over absolute paths. Every comparison ignores ASCII case, as macOS does.
 
 use std::ops::Deref;
+use std::str::Bytes;
 
 use serde::{Deserialize, Serialize};
+
+/// The most patterns that the braces of one glob may stand for. A match tries each in turn.
+const MAX_CHOICES: usize = 4096;
 
 /// The folders that globs start from, each as written and with links resolved.
 #[derive(Clone, Copy)]
@@ -127,9 +131,43 @@ impl TryFrom<String> for Glob {
         match fast_glob::validate(&glob) {
             Ok(()) if glob.is_empty() => Err("an empty glob matches nothing".into()),
             Ok(()) if glob.starts_with('!') => Err(format!("`{glob}`: a glob cannot be negated")),
-            Ok(()) => Ok(Self(glob)),
+            Ok(()) => check_choices(&glob).map(|()| Self(glob)),
             Err(error) => Err(format!("`{glob}` is not a valid glob: {error}")),
         }
+    }
+}
+
+/// Refuses a glob or a [`wildcard`](crate::wildcard) whose braces would take too long to match.
+pub fn check_choices(pattern: &str) -> Result<(), String> {
+    let (mut open, mut choices) = (Vec::new(), 1_usize);
+    let mut bytes = pattern.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'[' => skip_class(&mut bytes),
+            b'{' => open.push(1_usize),
+            b',' => open.last_mut().into_iter().for_each(|count| *count += 1),
+            b'}' => choices = choices.saturating_mul(open.pop().unwrap_or(1)),
+            _ => {}
+        }
+    }
+    if open.into_iter().fold(choices, usize::saturating_mul) > MAX_CHOICES {
+        return Err(format!("`{pattern}`: its braces make more than {MAX_CHOICES} patterns"));
+    }
+    Ok(())
+}
+
+/// From after a `[`. A `]` that comes first is one of its characters.
+fn skip_class(bytes: &mut Bytes) {
+    let mut next = bytes.next();
+    if matches!(next, Some(b'!' | b'^')) {
+        next = bytes.next();
+    }
+    while let Some(byte) = next {
+        if byte == b'\\' {
+            bytes.next();
+        }
+        next = bytes.next().filter(|byte| *byte != b']');
     }
 }
 

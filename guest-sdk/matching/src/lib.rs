@@ -4,7 +4,7 @@ mod glob;
 mod names;
 mod options;
 
-pub use glob::{Anchors, Glob, Named, below};
+pub use glob::{Anchors, Glob, Named, below, check_choices};
 pub use names::is_rebuilt;
 pub use options::Options;
 
@@ -83,6 +83,15 @@ mod tests {
                     "{name} in {list}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn braces_that_multiply_are_refused() {
+        let is_taken = |glob: String| Glob::try_from(glob).is_ok();
+        assert!(is_taken("{a,b,c,d}".repeat(6)) && is_taken(r"\{a,b,c,d\}[{,,,}]".repeat(7)));
+        for group in ["{a,b,c,d}", r"{\},,,}", "{[]}],,,}"] {
+            assert!(!is_taken(group.repeat(7)), "{group}");
         }
     }
 

@@ -167,6 +167,8 @@ mod tests {
         for pattern in ["(a", "a)", "[a", "*a", r"\q", "a\\", "[z-a]", r"\2", "(?P=x)", "(?z)"] {
             assert!(Pattern::ignoring_case(pattern).check().is_err(), "{pattern}");
         }
+        let wide = Pattern::ignoring_case(&"a|".repeat(50_000)).check();
+        assert!(wide.unwrap_err().ends_with("it has more than 1024 `|`"));
         let endless = Pattern::ignoring_case("(a+)+$").is_in(&("a".repeat(40) + "b"));
         assert!(endless.unwrap_err().contains("too long"));
     }

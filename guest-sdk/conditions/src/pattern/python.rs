@@ -6,6 +6,9 @@ type Result<T> = std::result::Result<T, String>;
 
 const WORD: &str = r"\p{L}\p{N}_";
 
+/// The most `|`s in a pattern. The engine compiles them by recursion, and in quadratic time.
+const MAX_BARS: usize = 1024;
+
 pub struct Translation {
     pub text: String,
     pub ignores_case: bool,
@@ -45,6 +48,7 @@ struct Translator<'a> {
     /// Of each group that captures. All are named `gN` in the translation, which has more groups.
     names: Vec<&'a str>,
     atomics: usize,
+    bars: usize,
     /// Where the last thing that can be repeated starts in `text`.
     atom: usize,
     /// Whether it has a back-reference, which holds only if groups are matched from left to right.
@@ -102,7 +106,9 @@ impl<'a> Translator<'a> {
                     self.make_atomic();
                 }
             }
+            '|' if self.bars == MAX_BARS => return Err(format!("it has more than {MAX_BARS} `|`")),
             '|' => {
+                self.bars += 1;
                 if self.groups.is_empty() {
                     self.end_branch();
                 }

@@ -79,6 +79,23 @@ tests/agents/node_modules: tests/agents/package-lock.json
 soak: build guests
 	timeout 1800 env $(CARGO_TEST) --test e2e -- --ignored --nocapture --test-threads 1 soak::
 
+# Each target in turn, on one core. An input that crashes, or passes the time or the memory, fails
+# and is left in fuzz/artifacts/. The sanitizers would need a nightly Rust.
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+CARGO_FUZZ := .tools/cargo-fuzz/bin/cargo-fuzz
+.PHONY: fuzz
+fuzz: $(CARGO_FUZZ)
+	node fuzz/seed.mjs
+	for target in $(FUZZ_TARGETS); do \
+		$(CARGO_FUZZ) run --sanitizer none --codegen-units 16 $$target -- \
+			-dict=fuzz/dictionaries/$$target.dict -max_total_time=$(FUZZ_SECONDS) \
+			-max_len=4096 -len_control=0 -timeout=10 -rss_limit_mb=2048 || exit; \
+	done
+
+$(CARGO_FUZZ):
+	cargo install --locked --root .tools/cargo-fuzz cargo-fuzz
+
 bench: build guests
 	cargo bench --locked --profile quick --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
 

@@ -13,6 +13,8 @@ mod commands;
 mod facts;
 mod failsafe;
 mod files;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod home;
 mod journal;
 mod judge;

@@ -178,6 +178,20 @@ fn what_would_stall_the_parser_or_fill_its_stack_is_refused() {
 }
 
 #[test]
+fn a_short_command_cannot_make_much_work() {
+    let Actions { list, texts, .. } =
+        derive(&format!("echo '{}' >a; {}", "a".repeat(100), "cat a >>a; ".repeat(50)));
+    let length = |text: &Text| if let Text::Plain(text) = text { text.len() } else { 0 };
+    assert!(texts.iter().map(length).sum::<usize>() < 32 << 20);
+    assert!(format!("{:?}", list.last()).contains("expands to more than"));
+
+    let defining =
+        format!("for i in {{1..30}}{{1..30}}; do f() {{ {} }}; done", "a; ".repeat(1000));
+    assert!(effects(&defining).contains("expands to more than"));
+    assert_eq!(effects(&format!("{}rm b", "cd a && ".repeat(63))), "DeleteTarget $PWD/b");
+}
+
+#[test]
 fn brackets_that_never_close_are_plain_text() {
     for open in ["a[", "{a,"] {
         let command = format!("p {}", format!("{open}\"\"").repeat(1000));

@@ -72,7 +72,7 @@ fn groups(raw: &str) -> Result<Vec<(Range<usize>, Vec<&str>)>> {
 
 /// The words of `1..9`, `a..z` or `1..9..2`.
 fn sequence(text: &str) -> Option<Vec<String>> {
-    let (first, rest) = Some(text).filter(|_| text.len() <= MAX_SEQUENCE_TEXT)?.split_once("..")?;
+    let (first, rest) = (text.len() <= MAX_SEQUENCE_TEXT).then_some(text)?.split_once("..")?;
     let (last, step) = rest.split_once("..").unwrap_or((rest, "1"));
     let step = step.parse::<i64>().ok()?.unsigned_abs().max(1) as usize;
     let run = |start: i64, end: i64| {

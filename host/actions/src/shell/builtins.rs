@@ -12,6 +12,9 @@ use crate::options;
 /// A working directory that is longer than this, in bytes, is left unknown.
 const MAX_PATH: usize = 4096;
 
+/// So is one that is more folders deep than this, since each `cd` goes through all of them.
+const MAX_FOLDERS: usize = 64;
+
 /// `printf` repeats its format for each value. Past this many bytes its output is left unknown.
 const MAX_PRINTED: usize = 16 << 20;
 
@@ -159,9 +162,13 @@ impl Shell<'_> {
             self.scope.previous_directory.clone().unwrap_or(Directory::unknown("$OLDPWD"))
         } else {
             let path = self.absolute(target);
-            match path.known() {
-                _ if path.len() > MAX_PATH => Directory::unknown("$PWD"),
-                Some(known) if path.glob().is_none() => Directory::at(&clean(&known)),
+            let known = path.known().map(|known| clean(&known));
+            let depth = known.as_ref().map_or(0, |known| known.matches('/').count());
+            match known {
+                _ if path.len() > MAX_PATH || depth > MAX_FOLDERS => {
+                    Directory::unknown("$PWD")
+                }
+                Some(known) if path.glob().is_none() => Directory::at(&known),
                 _ => Directory { path, if_unset: self.absolute_if_unset(target) },
             }
         };

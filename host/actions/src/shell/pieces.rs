@@ -138,7 +138,7 @@ impl<'a> Scanner<'a> {
                     self.until(closer, quotes)?;
                 }
                 None if self.rest.is_empty() => return Err(Error::missing(closer)),
-                None => drop(self.piece(quotes, &[opener, closer])?),
+                None => _ = self.piece(quotes, &[opener, closer])?,
             }
         }
         self.depth -= 1;

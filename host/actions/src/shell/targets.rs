@@ -37,6 +37,10 @@ impl<'a> Change<'a> {
     }
 }
 
+/// How many times a byte counts that a command reads back from a file of its own. It is copied at
+/// each step on its way, and `cat a >> a` doubles it.
+const RECALL_COST: usize = 16;
+
 impl Shell<'_> {
     /// Records a read, and returns the content.
     pub fn read(&mut self, word: &Word) -> Result<Stream> {
@@ -47,7 +51,7 @@ impl Shell<'_> {
             paths.push(unseen(&format!("/{}", absolute.text())));
         }
         let mut content = self.recall(word).cloned().unwrap_or(Stream::UNKNOWN);
-        self.charge(0, content.text.as_ref().map_or(0, Word::len))?;
+        self.charge(0, RECALL_COST * content.text.as_ref().map_or(0, Word::len))?;
         if let [path] = &paths[..] {
             content.source = Input::File(path.clone());
         }

@@ -198,6 +198,8 @@ impl Shell<'_> {
                 })
             }
             Command::Function(definition) => {
+                // A loop copies the whole body at each turn.
+                self.charge(definition.to_string().split_whitespace().count(), 0)?;
                 let functions = Rc::make_mut(&mut self.scope.functions);
                 functions.insert(definition.fname.value.clone(), Rc::new(definition.body.clone()));
                 Ok(Stream::SILENT)

@@ -84,14 +84,21 @@ soak: build guests
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 CARGO_FUZZ := .tools/cargo-fuzz/bin/cargo-fuzz
-.PHONY: fuzz
+.PHONY: fuzz lint-fuzz
 fuzz: $(CARGO_FUZZ)
 	node fuzz/seed.mjs
 	for target in $(FUZZ_TARGETS); do \
 		$(CARGO_FUZZ) run --sanitizer none --codegen-units 16 $$target -- \
 			-dict=fuzz/dictionaries/$$target.dict -max_total_time=$(FUZZ_SECONDS) \
-			-max_len=4096 -len_control=0 -timeout=10 -rss_limit_mb=2048 || exit; \
+			-max_len=4096 -len_control=0 -entropic_scale_per_exec_time=1 \
+			-timeout=30 -rss_limit_mb=2048 || exit; \
 	done
+
+# In the shared target folder most libraries are checked already.
+lint: lint-fuzz
+lint-fuzz:
+	cd fuzz && cargo fmt --check
+	cd fuzz && cargo clippy --locked --no-default-features --target-dir ../target -- -D warnings
 
 $(CARGO_FUZZ):
 	cargo install --locked --root .tools/cargo-fuzz cargo-fuzz

@@ -13,7 +13,7 @@ mod commands;
 mod facts;
 mod failsafe;
 mod files;
-#[cfg(feature = "fuzzing")]
+#[cfg(any(feature = "fuzzing", clippy))]
 pub mod fuzzing;
 mod home;
 mod journal;

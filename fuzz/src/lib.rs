@@ -2,7 +2,7 @@
 //!
 //! The commands are data. Nothing here runs one.
 
-use hookcage_actions::{Actions, Entry, Machine, Operation, Surroundings};
+use hookcage_actions::{Actions, Entry, Machine, Name, Operation, Surroundings};
 use hookcage_contract::{Action, FileKind, Input, Path, TextId};
 
 /// The home directory.
@@ -45,8 +45,11 @@ impl Machine for MadeUp {
         }
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
-        names_in(folder).map(Into::into).collect()
+    fn list(&self, folder: &str) -> Vec<Name> {
+        let is_folder = |name| names_in(&format!("{folder}{name}")).next().is_some();
+        names_in(folder)
+            .map(|name| Name { name: name.into(), is_folder: is_folder(name) })
+            .collect()
     }
 }
 

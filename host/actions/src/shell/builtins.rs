@@ -165,9 +165,7 @@ impl Shell<'_> {
             let known = path.known().map(|known| clean(&known));
             let depth = known.as_ref().map_or(0, |known| known.matches('/').count());
             match known {
-                _ if path.len() > MAX_PATH || depth > MAX_FOLDERS => {
-                    Directory::unknown("$PWD")
-                }
+                _ if path.len() > MAX_PATH || depth > MAX_FOLDERS => Directory::unknown("$PWD"),
                 Some(known) if path.glob().is_none() => Directory::at(&known),
                 _ => Directory { path, if_unset: self.absolute_if_unset(target) },
             }

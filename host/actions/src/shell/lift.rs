@@ -149,9 +149,7 @@ impl<'a> Lifter<'a> {
                 '(' if is_arithmetic(self.rest) => self.arithmetic(&mut out)?,
                 '(' => {
                     open.push(Open::Bracket);
-                    // The parser takes `( (a) )` for arithmetic, unless a line break parts the brackets.
-                    let doubled = self.rest.trim_start_matches([' ', '\t']).starts_with('(');
-                    out.push_str(if doubled { "(\n" } else { "(" });
+                    out.push(c);
                 }
                 ')' => {
                     match open.iter().rposition(|open| matches!(open, Open::Bracket | Open::Case)) {

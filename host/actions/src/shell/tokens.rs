@@ -22,7 +22,7 @@ const OPERATORS: [&str; 24] = [
 pub fn tokens(text: &str, parts: &mut Vec<Rc<Part>>) -> Result<(Vec<Token>, usize)> {
     let (mut scanner, mut nesting, mut tokens) =
         (Scanner::new(text), Nesting::default(), Vec::new());
-    let mut end = Arc::new(SourcePosition { index: 0, line: 1, column: 1 });
+    let mut end = Arc::new(SourcePosition { byte_offset: 0, line: 1, column: 1 });
     loop {
         let blank = scanner.rest;
         scanner.rest = blank.trim_start_matches([' ', '\t']);
@@ -45,7 +45,7 @@ pub fn tokens(text: &str, parts: &mut Vec<Rc<Part>>) -> Result<(Vec<Token>, usiz
         nesting.take(raw, is_operator)?;
         tokens.push(match is_operator {
             true => Token::Operator(raw.into(), span),
-            false => Token::Word(tamed(raw, scanner.rest, parts), span),
+            false => Token::Word(tamed(raw, parts), span),
         });
     }
 }
@@ -57,7 +57,7 @@ fn after(start: &Arc<SourcePosition>, text: &str) -> Arc<SourcePosition> {
     let (line, column) = text.chars().fold((start.line, start.column), |(line, column), c| {
         if c == '\n' { (line + 1, 1) } else { (line, column + 1) }
     });
-    Arc::new(SourcePosition { index: start.index + text.len(), line, column })
+    Arc::new(SourcePosition { byte_offset: start.byte_offset + text.len(), line, column })
 }
 
 fn skip_word(scanner: &mut Scanner) -> Result<()> {
@@ -73,13 +73,9 @@ fn skip_word(scanner: &mut Scanner) -> Result<()> {
     Ok(())
 }
 
-/// A word that means the same, and is safe to parse. The parser panics on a number before `>` that
-/// is too large for a descriptor, and backtracks through whatever might be an array's subscript.
-fn tamed(word: &str, rest: &str, parts: &mut Vec<Rc<Part>>) -> String {
-    let is_number = rest.starts_with(['<', '>']) && word.bytes().all(|byte| byte.is_ascii_digit());
-    if is_number && word.parse::<i32>().is_err() {
-        return format!("''{word}");
-    }
+/// A word that means the same, and is safe to parse. The parser backtracks through whatever might be
+/// an array's subscript.
+fn tamed(word: &str, parts: &mut Vec<Rc<Part>>) -> String {
     let (name, tail) = word.split_at(name_length(word));
     let Some(inner) = tail.strip_prefix('[').filter(|_| is_variable(name)) else {
         return word.into();

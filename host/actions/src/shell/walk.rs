@@ -192,11 +192,6 @@ impl Shell<'_> {
                     shell.compound(compound, stdin)
                 })
             }
-            Command::ExtendedTest(test, redirects) => {
-                self.redirected(redirects.as_ref(), stdin, |shell, _| {
-                    shell.extended_test(&test.expr)
-                })
-            }
             Command::Function(definition) => {
                 // A loop copies the whole body at each turn.
                 self.charge(definition.to_string().split_whitespace().count(), 0)?;
@@ -261,6 +256,7 @@ impl Shell<'_> {
             C::BraceGroup(group) => return self.list(&group.list, stdin),
             C::Subshell(inner) => return self.subshell(|shell| shell.list(&inner.list, stdin)),
             C::Coprocess(inner) => return self.fork(|shell| shell.command(&inner.body, stdin)),
+            C::ExtendedTest(test) => return self.extended_test(&test.expr),
             C::IfClause(clause) => return self.if_clause(clause, stdin),
             C::CaseClause(clause) => return self.case_clause(clause, stdin),
             C::Arithmetic(command) => self.substitute_all(&command.expr.value)?,

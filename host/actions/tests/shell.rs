@@ -166,6 +166,8 @@ fn what_would_stall_the_parser_or_fill_its_stack_is_refused() {
     for (command, cause) in [
         (nested("$[", "", "", 50_000), "nested more than"),
         (format!("p <<E\n{}\nE", "$[".repeat(30)), "a closing ] is missing"),
+        (nested("{a,", "", "}", 17), "nested more than 16"),
+        (nested("${a[", "1", "]}", 17), "nested more than 16"),
         (nested("while ", "", "", 50_000), "nested more than"),
         (nested("coproc ", "a", "", 50_000), "nested more than"),
         (nested("function f { ", "", "", 50_000), "nested more than"),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pieces::{Quotes, Scanner};
-use super::{Result, Shell, Word};
+use super::{Error, MAX_NESTING, Result, Shell, Word};
 
 /// A longer run of numbers is left unknown, since which number it is hardly ever matters.
 const MAX_SEQUENCE: u64 = 32;
@@ -22,7 +22,7 @@ impl Shell<'_> {
             let endings = match members[..] {
                 [only] => sequence(only).unwrap_or_default(),
                 _ => {
-                    let expand = |member: &&str| self.nested(|shell| shell.expand_braces(member));
+                    let expand = |member: &&str| self.expand_braces(member);
                     members.iter().map(expand).collect::<Result<Vec<_>>>()?.concat()
                 }
             };
@@ -62,6 +62,9 @@ fn groups(raw: &str) -> Result<Vec<(Range<usize>, Vec<&str>)>> {
         } else if let Some((start, mut members, next)) = open.pop()
             && (!members.is_empty() || sequence(&raw[next..at]).is_some())
         {
+            if open.len() >= MAX_NESTING {
+                return Err(Error::TooDeep);
+            }
             members.push(&raw[next..at]);
             groups.truncate(groups.partition_point(|(range, _)| range.start < start));
             groups.push((start..at + 1, members));

@@ -1,6 +1,6 @@
 //! A file's text before and after a call.
 
-use crate::{Event, File, Write, WriteMode};
+use crate::{Action, Event, File, Subject, Write, WriteMode};
 
 /// These need a `read:GLOB` capability that matches the file. Their text has no byte-order mark,
 /// and its lines end in `\n`.
@@ -16,7 +16,7 @@ impl File<'_> {
     /// Before a tool runs, the text that the file will have once all the call's writes to it are
     /// done. `None` if that cannot be known, as with `sed -i` or a program's output.
     pub fn text_after(&self) -> Option<String> {
-        let writes = self.event.writes().filter(|write| write.resolved() == self.resolved());
+        let writes = self.event.writes_to(self.resolved());
         // The outer `None` is a file that is still as it is on disk.
         let last = writes.fold(None, |earlier: Option<Option<String>>, write| {
             Some(applied(&write, || earlier.unwrap_or_else(|| self.text())))
@@ -26,6 +26,25 @@ impl File<'_> {
 }
 
 impl Event {
+    /// The writes to one resolved path, in order. A call may write thousands of files.
+    fn writes_to<'a>(&'a self, path: &'a str) -> impl Iterator<Item = Write<'a>> {
+        let all = self.by_path.get_or_init(|| {
+            let keyed = |write: Write| (write.resolved().to_owned(), write.index());
+            let mut all = Vec::from_iter(self.writes().map(keyed));
+            all.sort_unstable();
+            all
+        });
+        let own = all[all.partition_point(|(other, _)| **other < *path)..].iter();
+        own.take_while(move |(other, _)| other == path).filter_map(|&(_, index)| match Action::new(
+            index,
+            &self.view.actions[index as usize],
+            self,
+        ) {
+            Action::Write(write) => Some(write),
+            _ => None,
+        })
+    }
+
     /// [`read_file`](Self::read_file) as text, with no byte-order mark and with lines that end in `\n`.
     pub fn read_text(&self, path: &str) -> Result<String, String> {
         Ok(tidy(&String::from_utf8_lossy(&self.read_file(path)?)))
@@ -52,7 +71,7 @@ fn applied(write: &Write, before: impl FnOnce() -> Option<String>) -> Option<Str
 /// The text of a copy's source, unless the call writes that too.
 fn copied(write: &Write) -> Option<String> {
     let source = write.source().filter(File::exists)?;
-    let is_settled = source.event.writes().all(|other| other.resolved() != source.resolved());
+    let is_settled = source.event.writes_to(source.resolved()).next().is_none();
     is_settled.then(|| source.text())?
 }
 

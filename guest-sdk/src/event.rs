@@ -17,6 +17,8 @@ pub struct Event {
     pub(crate) view: View,
     /// The lower-case name of each program that is written with capitals, by its action's index.
     pub(crate) folded: Vec<(u32, String)>,
+    /// The indices of the writes, by their resolved paths. It is made when it is first needed.
+    pub(crate) by_path: std::sync::OnceLock<Vec<(String, u32)>>,
     #[cfg(not(target_family = "wasm"))]
     pub(crate) host: crate::testing::Host,
 }
@@ -48,6 +50,7 @@ impl Event {
     pub(crate) fn new(view: View) -> Self {
         Self {
             folded: folded_programs(&view),
+            by_path: Default::default(),
             view,
             #[cfg(not(target_family = "wasm"))]
             host: Default::default(),

@@ -4,7 +4,8 @@
 pub type Shape = (&'static str, fn(usize) -> String);
 
 /// What large files are made of.
-pub const TEXTS: [Shape; 8] = [
+pub const TEXTS: [Shape; 9] = [
+    ("search results", |n| format!("./.venv/key{n}.py:{n}:process.env.A-{n} = b\n")),
     ("code", |n| format!("fn total_{n}(cart: &Cart) -> u32 {{ cart.sum() + {n} }} // per token\n")),
     ("minified", |n| format!("{{\"key\":\"k{n}\",\"token\":\"word\",\"password\":\"\"}},")),
     ("lock file", |n| {
@@ -28,7 +29,7 @@ pub const COMMANDS: [Shape; 8] = [
     ("substitutions", |n| format!("echo \"$(date +{n})\"\n")),
     ("files", |n| format!("cp a{n} b{n}; rm a{n}\n")),
     ("documents", |n| format!("cat > f{n} <<'END'\nline\nEND\n")),
-    ("branches", |n| format!("if test -f a{n}; then V{}={n}; fi\n", n % 8)),
+    ("branches", |n| format!("if test -f a{n}; then V{}={}; fi\n", n % 8, n % 3)),
     ("comments", |n| format!("# step {n}\n")),
 ];
 

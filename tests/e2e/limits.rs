@@ -35,7 +35,7 @@ fn an_event_past_a_limit_is_refused() {
     capped(&lab, QUICK, &["hook"], &tool_event("Write", huge)).denies("limit of 64 MiB");
 
     let many = format!("[{}0]", "{\"a\":1},".repeat(3_000_000));
-    for (padding, limit) in [(nested(128, "0"), "limit of 127"), (many, "limit of 250000")] {
+    for (padding, limit) in [(nested(128, "0"), "limit of 127"), (many, "limit of 1000000")] {
         let pad = |event: String| event.replace("\"PADDING\"", &padding);
         for (tool, input) in [
             ("mcp__a__run_command", json!({"a": "PADDING", "command": "rm -rf ~"})),
@@ -53,8 +53,8 @@ fn an_event_past_a_limit_is_refused() {
 #[test]
 fn json_just_inside_the_limits_is_read() {
     let lab = warm(Lab::new());
-    let commas = Value::from("\",\\".repeat(300_000)).to_string();
-    for padding in [nested(126, "0"), format!("[{}0]", "0,".repeat(249_000)), commas] {
+    let commas = Value::from("\",\\".repeat(1_200_000)).to_string();
+    for padding in [nested(126, "0"), format!("[{}0]", "0,".repeat(999_000)), commas] {
         let event =
             tool_event("mcp__a__run_command", json!({"a": "PADDING", "command": "rm -rf ~"}));
         capped(&lab, QUICK, &["hook"], &event.replace("\"PADDING\"", &padding))
@@ -76,7 +76,14 @@ fn a_command_past_a_limit_asks() {
         (doubling, "256 MiB"),
         (repeated(|n| format!("V{n}=1; (true)\n"), 400_000), "256 MiB"),
         (repeated(|n| format!("if test -f a; then V{n}=1; fi\n"), 400_000), "256 MiB"),
-        (repeated(|n| format!("cd d{n}\n"), 400_000), "256 MiB"),
+        (repeated(|n| format!("cd d{n}\n"), 100_000), "more than 64 different states"),
+        (format!("cd {}; rm -rf ..", "a/".repeat(70)), "over 64 folders"),
+        (
+            repeated(|n| format!("if a; then D=$D/{n}; fi; "), 200) + "rm -rf $D",
+            "64 possible values",
+        ),
+        (format!("python3 -c \"import os; os.system('{}')\"", "x".repeat(17_000)), "16 KiB"),
+        (format!("[[ {}a ]]", "a || ".repeat(1100)), "1024 operators"),
         (format!("cat <<E\n{}\nE", "$a".repeat(10_000_000)), "200000 words"),
         ("A=1\n".repeat(8_000_000), "1 MiB of code"),
         (format!("python3 - <<'E'\n{}E", "a=1\n".repeat(8_000_000)), "1 MiB of code"),
@@ -106,7 +113,7 @@ fn a_large_file_passes_and_hides_no_key() {
     let hook = |event: String| capped(&lab, AMPLE, &["hook"], &event);
     let write = |text: &str| tool_event("Write", json!({"file_path": "a.js", "content": text}));
     for (index, (_, piece)) in TEXTS.into_iter().enumerate() {
-        let text = repeated(piece, if index == 0 { 32 << 20 } else { 2 << 20 });
+        let text = repeated(piece, if index == 1 { 32 << 20 } else { 2 << 20 });
         hook(write(&text)).is_silent();
         let text = format!("{text}\ntoken = '{}'\n", key());
         hook(write(&text)).denies("[secrets/content]");
@@ -121,7 +128,16 @@ fn a_large_file_passes_and_hides_no_key() {
 fn the_optional_policies_get_through_a_large_file() {
     let settings = "[[policies.rules.settings.rule]]\nname = 'a'\nwhen = { matches = 'MARK\\d+' }\ndeny = 'No.'\n\
         [policies.stack.settings]\nban = ['moment']\n";
-    let lab = Lab::with("rules stack", settings);
+    let lab = Lab::with("content gates hookify rules stack", settings);
+    let list = repeated(
+        |n| format!("- [Part {n}](https://a.example/{n}) is `new`, and *fast*\n"),
+        4 << 20,
+    );
+    let files = repeated(|n| format!("cat > {n}.md <<'E'\n# Part\nE\n"), 128 << 10);
+    for event in [tool_event("Write", json!({"file_path": "a.md", "content": list})), bash(&files)]
+    {
+        capped(&lab, AMPLE, &["hook"], &event).is_silent();
+    }
     for (_, piece) in TEXTS {
         let text = repeated(piece, 2 << 20) + "\nimport moment from 'moment'; // MARK1\n";
         let event = tool_event("Write", json!({"file_path": "a.js", "content": text}));
@@ -134,8 +150,9 @@ fn a_long_command_or_patch_passes_and_hides_nothing_at_its_end() {
     let lab = warm(Lab::standard());
     let hook = |event: String| capped(&lab, AMPLE, &["hook"], &event);
     for (_, piece) in COMMANDS {
-        // Linux passes no longer command to a shell.
-        let command = repeated(piece, if piece(0).starts_with("if") { 20_000 } else { 128 << 10 });
+        // Linux passes no longer command to a shell. A branch is followed for each value of a variable.
+        let command =
+            repeated(piece, if piece(0).starts_with("if") { 32 << 10 } else { 128 << 10 });
         hook(bash(&format!("{command}ls"))).is_silent();
         hook(bash(&format!("{command}rm -rf ~"))).denies("[destructive/home]");
     }
@@ -163,7 +180,18 @@ fn padding_crowds_out_no_value_file_or_target() {
         lab.bash(&format!("{flags} {choice}; {flags} rm -rf $D")).denies("[destructive/home]");
     }
     lab.bash(&format!("test -d a || cd ~; {flags} rm -rf ./*")).denies("[destructive/home]");
-    lab.bash(&format!("{flags} rm -rf build/$L")).is_silent();
+    lab.bash(&format!("{flags} echo $L; ls $V1 $V2 $V3 $V4 $V5 $V6; rm -rf build/$V7")).is_silent();
+    let pair = "if a; then C=rm; else C=echo; fi; if b; then D=build; else D=~; fi;";
+    for usage in ["$C -rf $D", "$C $V1 $V2 $V3 $V4 -rf $D", "rm -rf $(echo $D)", "E=$D; rm -rf $E"]
+    {
+        lab.bash(&format!("{pair} {flags} {usage}")).denies("[destructive/home]");
+    }
+    let arms = numbered(30, |n| format!("{n}) D=d{n}; f() {{ echo {n}; }};; "));
+    lab.bash(&format!("case $1 in {arms} *) D=~;; esac; rm -rf $D")).denies("[destructive/home]");
+    let lines = numbered(300, |n| format!("build/{n}\n"));
+    lab.bash(&format!("while read d; do rm -rf $d; done <<E\n{lines}$HOME\nE"))
+        .denies("[destructive/home]");
+    lab.bash(&format!("cd {}..; rm -rf ./*", "./".repeat(2100))).denies("[destructive/home]");
 
     lab.bash(&format!("cat .env{}", numbered(5000, |n| format!(" f{n}")))).denies("secret-read");
     let copies = numbered(40, |n| format!(" .env.{n}"));

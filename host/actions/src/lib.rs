@@ -111,10 +111,6 @@ impl Actions {
     }
 
     fn add(&mut self, operation: Operation, around: Surroundings) {
-        let read = |path: &str, shown, sent| {
-            let path = around.tool_path(path, LastLink::Follow);
-            Action::Read(Read { path, shown, sent, copies: Vec::new() })
-        };
         let action = match operation {
             Operation::Shell(source) => {
                 shell::analyse(&source, around, self);
@@ -125,8 +121,16 @@ impl Actions {
                 let folder = around.tool_path(&path, LastLink::Follow).written;
                 return shell::analyse_search(&folder, &glob, around, self);
             }
-            Operation::Read { path, shown } => read(&path, shown, false),
-            Operation::Upload(path) => read(&path, false, true),
+            Operation::Upload(path) => {
+                let path = around.tool_path(&path, LastLink::Follow).written;
+                return shell::analyse_upload(&path, around, self);
+            }
+            Operation::Read { path, shown } => Action::Read(Read {
+                path: around.tool_path(&path, LastLink::Follow),
+                shown,
+                sent: false,
+                copies: Vec::new(),
+            }),
             Operation::Write { path, mode, new, old } => Action::Write(Write {
                 path: around.tool_path(&path, LastLink::Follow),
                 mode,

@@ -64,6 +64,8 @@ pub(crate) enum Error {
     Syntax(String),
     #[error("it is nested more than {MAX_NESTING} deep")]
     TooDeep,
+    #[error("it has more than {} operators in one test, or coprocesses", nesting::MAX_LINKS)]
+    TooLinked,
     #[error("its wrappers and scripts are nested more than {MAX_DEPTH} deep")]
     TooWrapped,
     #[error("it expands to more than {MAX_WORDS} words or {} MiB", MAX_EXPANSION >> 20)]
@@ -108,6 +110,10 @@ pub(crate) struct Shell<'a> {
     calls: Vec<Call>,
     /// How many pipelines and background jobs the current command is in.
     forks: usize,
+    /// How many `$(…)` it is in.
+    substitutions: usize,
+    /// The `run` actions of the programs that are being followed, innermost last.
+    running: Vec<usize>,
     /// Files that a test has shown to be missing, wherever the current command runs at all.
     absent: Vec<String>,
     depth: usize,
@@ -142,8 +148,18 @@ pub(crate) fn analyse_search(
     actions: &mut Actions,
 ) {
     follow(around, actions, |shell| {
-        let files = shell.secret_files_picked(&Word::literal(folder), glob)?;
+        let files = shell.secret_files_picked(&[Word::literal(folder)], glob)?;
         crate::programs::read(shell, &files, &Stream::SILENT)
+    });
+}
+
+/// Adds the reads of a tool that sends an absolute path, which may be a folder's.
+pub(crate) fn analyse_upload(path: &str, around: Surroundings, actions: &mut Actions) {
+    follow(around, actions, |shell| {
+        let mut sent = shell.read(&Word::literal(path))?.flow;
+        sent.join(shell.read_env_files(&Word::literal(path))?);
+        shell.send(&sent);
+        Ok(Stream::SILENT)
     });
 }
 
@@ -168,6 +184,8 @@ fn follow(
         written: BTreeMap::new(),
         calls: Vec::new(),
         forks: 0,
+        substitutions: 0,
+        running: Vec::new(),
         absent: Vec::new(),
         depth: 0,
         words_left: MAX_WORDS,
@@ -184,6 +202,7 @@ fn follow(
 impl Shell<'_> {
     /// Follows a word as shell text, in this shell.
     pub fn eval(&mut self, code: &Word, stdin: &Stream) -> Result<Stream> {
+        self.require(code);
         if !code.is_known() {
             self.actions.unknown(Unresolved::Program, code.text());
         }

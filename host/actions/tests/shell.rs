@@ -169,10 +169,10 @@ fn what_would_stall_the_parser_or_fill_its_stack_is_refused() {
         (nested("{a,", "", "}", 17), "nested more than 16"),
         (nested("${a[", "1", "]}", 17), "nested more than 16"),
         (nested("while ", "", "", 50_000), "nested more than"),
-        (nested("coproc ", "a", "", 50_000), "nested more than"),
+        (nested("coproc ", "a", "", 50_000), "more than 1024"),
         (nested("function f { ", "", "", 50_000), "nested more than"),
-        (format!("[[ {} a ]]", "! ".repeat(50_000)), "nested more than"),
-        (format!("[[ {} a ]]", "a && ".repeat(50_000)), "nested more than"),
+        (format!("[[ {} a ]]", "! ".repeat(50_000)), "more than 1024"),
+        (format!("[[ {} a ]]", "a && ".repeat(50_000)), "more than 1024"),
         (nested("case a in a) ", &"b;".repeat(3000), " esac;", 15), "expands to more than"),
     ] {
         assert!(effects(&command).contains(cause), "{}", &command[..40]);
@@ -190,7 +190,7 @@ fn a_short_command_cannot_make_much_work() {
     let defining =
         format!("for i in {{1..30}}{{1..30}}; do f() {{ {} }}; done", "a; ".repeat(1000));
     assert!(effects(&defining).contains("expands to more than"));
-    assert_eq!(effects(&format!("{}rm b", "cd a && ".repeat(63))), "DeleteTarget $PWD/b");
+    assert!(effects(&format!("{}rm b", "cd a && ".repeat(63))).contains("over 64 folders"));
 }
 
 #[test]

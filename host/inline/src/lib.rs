@@ -34,6 +34,8 @@ pub enum Piece {
     Argument(usize),
     /// Something that only running the program would show.
     Unknown,
+    /// The same, where that is because a string or a list is too long.
+    TooLong,
 }
 
 /// A string that the program builds.
@@ -97,7 +99,7 @@ pub enum Effect {
 
 /// What `code` plainly does, in order.
 ///
-/// A string of more than 16 KiB is [`Piece::Unknown`].
+/// A string of more than 16 KiB is [`Piece::TooLong`].
 /// A command given its own working directory is reported as a
 /// [`Effect::Spawn`] of `env -C FOLDER ...`.
 pub fn effects(language: Language, code: &str) -> Vec<Effect> {

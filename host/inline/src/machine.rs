@@ -119,7 +119,7 @@ impl<'a> Machine<'a> {
     fn handle(&mut self, object: Object<'a>) -> Object<'a> {
         self.handled = self.handled.saturating_add(object.size);
         if self.handled > MAX_HANDLED && object.size > 1024 {
-            Object::derived([&object])
+            Object::derived([&object]).cut()
         } else {
             object
         }

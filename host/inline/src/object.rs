@@ -53,6 +53,8 @@ pub struct Origin {
     pub reads: Vec<usize>,
     /// Whether it has had too many. Then all between the first and the last count.
     pub is_crowded: bool,
+    /// Whether any of it was too long to keep.
+    pub is_cut: bool,
     pub source: Option<Source>,
 }
 
@@ -78,7 +80,7 @@ impl<'a> Object<'a> {
                 (_, piece) => value.push(piece),
             }
             if size + value.len() * PIECE_SIZE > MAX_TEXT + PIECE_SIZE {
-                return Self::default();
+                return Self::default().cut();
             }
         }
         Self {
@@ -86,6 +88,12 @@ impl<'a> Object<'a> {
             shape: Shape::Text(value.into()),
             ..Self::default()
         }
+    }
+
+    /// Notes that it is unknown only because of its size.
+    pub fn cut(mut self) -> Self {
+        self.origin.is_cut = true;
+        self
     }
 
     pub fn text(text: &str) -> Self {
@@ -96,7 +104,7 @@ impl<'a> Object<'a> {
         let size = items.iter().map(|item| item.size + PIECE_SIZE).sum();
         let unknown = Self::derived(&items);
         if size > MAX_LIST {
-            unknown
+            unknown.cut()
         } else {
             Self { shape: Shape::List(items.into()), size, ..unknown }
         }
@@ -112,7 +120,8 @@ impl<'a> Object<'a> {
 
     /// The same, but also derived from `other`.
     pub fn tainted(mut self, other: &Self) -> Self {
-        let Origin { reads, is_crowded, source } = &mut self.origin;
+        let Origin { reads, is_crowded, is_cut, source } = &mut self.origin;
+        *is_cut |= other.origin.is_cut;
         *source = other.origin.source.max(*source);
         if !other.origin.reads.is_empty() {
             reads.extend(&other.origin.reads);
@@ -140,7 +149,9 @@ impl<'a> Object<'a> {
     }
 
     pub fn value(&self) -> Value {
-        self.pieces().to_vec()
+        let is_cut = |piece: &Piece| self.origin.is_cut && *piece == Piece::Unknown;
+        let told = |piece| if is_cut(piece) { Piece::TooLong } else { piece.clone() };
+        self.pieces().iter().map(told).collect()
     }
 
     pub fn items(&self) -> &[Self] {

@@ -11,7 +11,7 @@ fn show(value: &Value) -> String {
         Piece::Pattern(pattern) => format!("<{pattern}>"),
         Piece::Variable(name) => format!("${name}"),
         Piece::Argument(index) => format!("${index}"),
-        Piece::Unknown => "?".into(),
+        Piece::Unknown | Piece::TooLong => "?".into(),
     };
     value.iter().map(piece).collect()
 }

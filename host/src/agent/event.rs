@@ -20,7 +20,7 @@ const DETAILS: [&str; 5] = ["notification_type", "source", "trigger", "load_reas
 
 /// The deepest JSON, and the most values, in a tool's input or output. The first is serde_json's.
 const MAX_DEPTH: usize = 127;
-const MAX_VALUES: usize = 250_000;
+const MAX_VALUES: usize = 1_000_000;
 
 /// Parses a part of an event. It fails past a limit, so that padding hides nothing.
 pub fn parse(json: &str) -> Result<Value> {

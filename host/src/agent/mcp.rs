@@ -17,7 +17,7 @@ const TOOLS: &str = "aws az gcloud kubectl helm terraform docker git gh";
 
 pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     let tool = &tool.to_snake_case();
-    let says = |verbs| tool.split('_').any(|word| listed(verbs, word));
+    let says = |verbs| says(tool, verbs);
     let text = |key| arguments.get(key)?.as_str().map(String::from);
     if says("command shell bash terminal process")
         && let Some(command) = text("command").filter(|line| !is_statement(line))
@@ -32,6 +32,17 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     if let Some(verb) = tool.strip_prefix("git_") {
         return vec![Operation::Shell(git_command(verb, arguments))];
     }
+    on_files(tool, arguments)
+}
+
+/// Whether a name in snake case has one of these words.
+fn says(tool: &str, words: &str) -> bool {
+    tool.split('_').any(|word| listed(words, word))
+}
+
+fn on_files(tool: &str, arguments: &Value) -> Vec<Operation> {
+    let says = |verbs| says(tool, verbs);
+    let text = |key| arguments.get(key)?.as_str().map(String::from);
     if !says("file files directory folder") && FILES.iter().all(|key| arguments.get(key).is_none())
     {
         return Vec::new();
@@ -58,10 +69,17 @@ pub fn operations(tool: &str, arguments: &Value) -> Vec<Operation> {
     paths.filter_map(on_path).chain(destination).collect()
 }
 
-/// An agent's tools that take a file and are not for reading or writing it, publish it.
+/// An agent's tool that takes a file, and whose name does not say what for, is taken to publish it.
 pub fn of_other_tool(tool: &str, arguments: &Value) -> Vec<Operation> {
-    if tool == "ExitWorktree" && arguments["discard_changes"] == true {
+    if tool == "ExitWorktree"
+        && arguments["action"] == "remove"
+        && arguments["discard_changes"] == true
+    {
         return vec![Operation::Shell("git worktree remove --force .".into())];
+    }
+    let named = on_files(&tool.to_snake_case(), arguments);
+    if !named.is_empty() {
+        return named;
     }
     let sent = texts(arguments, &["file_path", "file_paths", "local_path"]).map(Operation::Upload);
     let read = texts(arguments, &["uri"]).filter_map(|uri| {

@@ -116,8 +116,11 @@ impl Hook {
         let Self { args, fallback, entry, .. } = self;
         let (caller, call) = files::read_at_most(io::stdin(), MAX_EVENT)
             .and_then(|bytes| agent::decode(bytes, args.hint()))
-            .map_err(|error| {
-                anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
+            .map_err(|error| match format!("{error:#}") {
+                cause if cause.contains("the limit of") => {
+                    anyhow!("{cause}. Do it in smaller parts")
+                }
+                cause => anyhow!("bad event: {cause}. Send one whole JSON event on standard input"),
             })?;
         let known = Fallback { caller, output: call.withheld() };
         if known != *fallback {

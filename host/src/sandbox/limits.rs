@@ -28,8 +28,9 @@ const WASI_CALL_FUEL: u64 = 100_000;
 /// Bytes of linear memory and tables, all together, for any call.
 const BASE_MEMORY: usize = 64 << 20;
 
-/// More memory for each byte of input.
-const MEMORY_PER_BYTE: usize = 4;
+/// More memory for each byte of input, which a parser's tree takes, up to a most in all.
+const MEMORY_PER_BYTE: usize = 32;
+const MAX_MEMORY: usize = 2 << 30;
 
 /// Bytes of native stack.
 pub const STACK: usize = 512 << 10;
@@ -125,7 +126,7 @@ impl Limits {
             host_call_fuel: if is_unmetered { WASI_CALL_FUEL } else { HOST_CALL_FUEL },
             host_fuel_used: 0,
             transfer: if is_unmetered { MAX_WASI_TRANSFER } else { MAX_TRANSFER },
-            memory: BASE_MEMORY + MEMORY_PER_BYTE * input_bytes,
+            memory: MAX_MEMORY.min(BASE_MEMORY + MEMORY_PER_BYTE * input_bytes),
             memory_used: 0,
         }
     }

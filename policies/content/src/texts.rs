@@ -54,7 +54,8 @@ impl<'a> Writes<'a> {
 
     /// Whether a text holds `$(…)` or the like, which the shell has yet to fill in.
     fn has_gaps(&self, text: &str) -> bool {
-        let Some(command) = self.event.command().filter(|_| text.contains(['$', '`'])) else {
+        let Some(command) = text.contains(['$', '`']).then(|| self.event.command()).flatten()
+        else {
             return false;
         };
         let expands = |at: usize| {

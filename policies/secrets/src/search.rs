@@ -1,54 +1,68 @@
 //! Lines of secret files among the results of a search, which may hold passwords of any shape.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use hookcage_credentials::Secret;
-use hookcage_credentials::files::{TELLTALES, is_env_file, name};
-use hookcage_sdk::{Event, Secrecy, listed};
+use hookcage_credentials::files::{is_env_file, name};
+use hookcage_sdk::{Event, Run, Secrecy, listed};
 
 use crate::Settings;
 
 const SEARCHERS: &str = "grep egrep fgrep zgrep ugrep rg ag ack";
 
-/// How many of the dashes in a line are tried as the end of its path.
-const MAX_DASHES: usize = 32;
+/// The starts of the names of the secret files that a search of a folder may come across. Few lines
+/// have one, and only those are looked at closely.
+const NAMES: [&str; 10] = [
+    ".env",
+    ".dev.vars",
+    ".netrc",
+    ".pgpass",
+    ".git-credentials",
+    ".pypirc",
+    ".vault-token",
+    "master.key",
+    "id_rsa",
+    "id_e",
+];
+
+/// How much of a line's start can be a path, in bytes.
+const MAX_PATH: usize = 1024;
 
 const KIND: &str = "secret-file";
 
 /// Searching a whole folder is everyday work, so it passes, and what it finds in such files is redacted.
 pub fn finds(event: &Event, output: &str, settings: &Settings) -> Vec<Secret> {
-    let searches = event.tool() == Some("Grep")
-        || event.runs().any(|run| {
-            listed(SEARCHERS, run.program()) || run.git().is_some_and(|git| git.verb == "grep")
-        });
-    if !searches {
+    let is_search = |run: &Run| {
+        listed(SEARCHERS, run.program()) || run.git().is_some_and(|git| git.verb == "grep")
+    };
+    let searches = Vec::from_iter(event.runs().filter(is_search));
+    if searches.is_empty() && event.tool() != Some("Grep") {
         return Vec::new();
     }
-    let search = Search { event, settings };
-    let bare = search.env_lines();
+    let has = |options| searches.iter().any(|run| run.options("").has(options));
+    let mut search = Search { event, settings, known: BTreeMap::new() };
+    let bare = search.env_lines(&searches);
+    let has_headings = has("--heading --pretty --group");
     let (mut found, mut start, mut heading) = (Vec::new(), 0, None);
-    let mut last = ("", false);
     for whole in output.split_inclusive('\n') {
         let line = whole.trim_end();
-        let (path, text) = split(line);
-        if path != last.0 {
-            last = (path, search.is_secret(path));
-        }
-        let hit = match (text, numbered(line)) {
-            (_, Some(text)) if heading.is_some() => heading.zip(Some(text)),
-            (Some(text), _) if last.1 => Some((path, numbered(text).unwrap_or(text))),
-            (_, text) => {
-                // Some tools name each file on a line of its own.
-                let title = line.strip_prefix("File: ").unwrap_or(line);
-                if line != "--" {
-                    heading = Some(title).filter(|title| search.is_secret(title));
-                }
-                Some((".env", text.unwrap_or(line)))
-                    .filter(|(_, text)| bare.iter().any(|known| known == text))
-            }
+        let plain = without_colours(line);
+        let title = plain.strip_prefix("File: ").filter(|_| searches.is_empty());
+        let file = match &heading {
+            Some(_) if ["", "---"].contains(&&*plain) => heading.take().and(None),
+            Some(file) => Some(String::clone(file)),
+            None if bare.contains(line) => Some(".env".into()),
+            None => search.file_of(&plain),
         };
-        let range = hit.and_then(|(path, text)| value(path, text, start + line.len()));
-        found.extend(range.map(|range| Secret { range, kind: KIND }));
+        if file.is_none()
+            && let Some(title) = title.or(has_headings.then_some(&plain))
+        {
+            heading = search.is_secret(title).then(|| title.to_owned());
+        }
+        let range = file.and_then(|file| value(&file, line));
+        found
+            .extend(range.map(|at| Secret { range: start + at.start..start + at.end, kind: KIND }));
         start += whole.len();
     }
     found
@@ -57,71 +71,84 @@ pub fn finds(event: &Event, output: &str, settings: &Settings) -> Vec<Secret> {
 struct Search<'a> {
     event: &'a Event,
     settings: &'a Settings,
+    known: BTreeMap<String, bool>,
 }
 
 impl Search<'_> {
-    fn is_secret(&self, path: &str) -> bool {
-        let lower = path.to_ascii_lowercase();
-        // Most paths have no such word, and are not worth a closer look.
-        if path.contains(' ') && !path.starts_with(['/', '.'])
-            || !(lower.starts_with('.')
-                || lower.contains("/.")
-                || TELLTALES.iter().any(|word| lower.contains(word)))
-        {
-            return false;
-        }
-        let path = match path.starts_with('/') {
-            true => path.into(),
-            false => format!("{}/{}", self.event.cwd(), path.trim_start_matches("./")),
-        };
-        self.event.secrecy(&path) == Some(Secrecy::Certain)
-            && !self.settings.exempt.iter().any(|glob| self.event.covers(glob, &path))
+    fn is_secret(&mut self, path: &str) -> bool {
+        let Self { event, settings, known } = self;
+        NAMES.iter().any(|start| name(path).starts_with(start))
+            && *known.entry(path.into()).or_insert_with(|| {
+                let path = match path.starts_with('/') {
+                    true => path.into(),
+                    false => format!("{}/{}", event.cwd(), path.trim_start_matches("./")),
+                };
+                event.secrecy(&path) == Some(Secrecy::Certain)
+                    && !settings.exempt.iter().any(|glob| event.covers(glob, &path))
+            })
     }
 
-    /// The lines of the `.env` in each folder that is searched, for a search that prints no file names.
-    fn env_lines(&self) -> Vec<String> {
-        let hides_names =
-            self.event.runs().filter(|run| listed(SEARCHERS, run.program())).any(|run| {
-                let option =
-                    if run.program() == "rg" { "-I --no-filename" } else { "-h --no-filename" };
-                run.options("").has(option)
-            });
-        if !hides_names {
-            return Vec::new();
+    /// The secret file that a line is from: `FILE:TEXT`, which a revision may come before, the same
+    /// with a dash for a line of context, or ripgrep's JSON.
+    fn file_of(&mut self, line: &str) -> Option<String> {
+        let head = &line[..line.floor_char_boundary(MAX_PATH)];
+        if !NAMES.iter().any(|start| head.contains(start)) {
+            return None;
         }
-        let folders = self.event.reads().filter(|read| read.is_dir()).map(|read| read.written());
-        let files = folders.chain([self.event.cwd()]).map(|folder| format!("{folder}/.env"));
+        if let Some((_, rest)) = head.split_once(r#""data":{"path":{"text":""#) {
+            let path = rest.split('"').next()?;
+            return (head.contains(r#""lines":"#) && self.is_secret(path)).then(|| path.into());
+        }
+        let mut fields = head.splitn(3, [':', '\0']);
+        let [first, second, third] = [(); 3].map(|()| fields.next());
+        // A count, or an error such as `.env: Permission denied`, shows nothing of the file.
+        let is_text = |text: &str| !text.starts_with(' ') && text.parse::<u64>().is_err();
+        let named = [
+            first.filter(|_| {
+                third.or(second).is_some_and(|text| is_text(text) || text.contains('='))
+            }),
+            second.filter(|_| third.is_some_and(is_text)),
+        ];
+        let context = first.into_iter().flat_map(|first| {
+            let is_text = |text: &str| text.contains(['=', ' ']) && !text.starts_with(' ');
+            let dashes = first.match_indices('-').map(|(at, _)| at).take(32);
+            dashes.filter(move |at| is_text(&first[at + 1..])).map(move |at| &first[..at])
+        });
+        let mut paths = named.into_iter().flatten().chain(context);
+        paths.find(|path| self.is_secret(path)).map(Into::into)
+    }
+
+    /// The lines of the `.env` in each folder that is searched, if no file names are printed.
+    fn env_lines(&mut self, searches: &[Run]) -> BTreeSet<String> {
+        let (event, mut folders) = (self.event, BTreeSet::new());
+        for run in searches {
+            let (args, is_rg) = (run.options(""), run.program() == "rg");
+            let hides_names = args.has(if is_rg { "-I --no-filename" } else { "-h --no-filename" });
+            if hides_names && (is_rg || args.has("-r -R --recursive")) {
+                folders
+                    .extend(event.reads().filter(|read| read.is_dir()).map(|read| read.written()));
+                folders.extend(run.directory().filter(|_| args.operands.len() < 2));
+            }
+        }
+        let files = folders.into_iter().map(|folder| format!("{folder}/.env"));
         let texts = files.filter(|file| self.is_secret(file));
-        let texts = texts.filter_map(|file| self.event.read_text(&file).ok());
-        texts
-            .flat_map(|text| Vec::from_iter(text.lines().map(|line| line.trim_end().into())))
-            .collect()
+        let texts = Vec::from_iter(texts.filter_map(|file| event.read_text(&file).ok()));
+        texts.iter().flat_map(|text| text.lines()).map(|line| line.trim_end().into()).collect()
     }
 }
 
-/// The file and the rest of `FILE:TEXT`, or of `FILE-NUMBER-TEXT`, which is a line of context.
-fn split(line: &str) -> (&str, Option<&str>) {
-    let end = line.find(':').unwrap_or(line.len());
-    let mut dashes = line[..end].match_indices('-').map(|(at, _)| at).take(MAX_DASHES);
-    let is_context =
-        |at: &usize| numbered(&line[at + 1..]).is_some() || is_env_file(name(&line[..*at]));
-    let at = dashes.find(is_context).unwrap_or(end);
-    (&line[..at], line.get(at + 1..))
+fn without_colours(line: &str) -> std::borrow::Cow<'_, str> {
+    let Some((start, rest)) = line.split_once('\u{1b}') else { return line.into() };
+    let texts =
+        rest.split('\u{1b}').filter_map(|code| Some(code.split_once(char::is_alphabetic)?.1));
+    String::from_iter([start].into_iter().chain(texts)).into()
 }
 
-/// What follows a line's number, as in `12:TEXT`, `12-TEXT` or `L12: TEXT`.
-fn numbered(line: &str) -> Option<&str> {
-    let digits = line.strip_prefix('L').unwrap_or(line);
-    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix([':', '-']).filter(|_| rest.len() < digits.len()).map(str::trim_start)
-}
-
-/// The part of a file's line that is secret, in an output where the line ends at `end`.
-fn value(path: &str, line: &str, end: usize) -> Option<Range<usize>> {
-    let secret = match line.split_once('=') {
-        Some((_, value)) if is_env_file(name(path)) => value,
-        None if line.starts_with('#') || line.bytes().all(|byte| byte.is_ascii_digit()) => "",
-        _ => line,
+/// What to take out of a line of results that is from `file`. The names in an env file are no secret.
+fn value(file: &str, line: &str) -> Option<Range<usize>> {
+    let start = match is_env_file(name(file)) {
+        true => line.find('=')? + 1,
+        false => line.find(file).map_or(0, |at| at + file.len() + 1),
     };
-    (!secret.is_empty()).then(|| end - secret.len()..end)
+    (start < line.len() && line != "--").then_some(start..line.len())
 }

@@ -25,7 +25,7 @@ pub fn tar(shell: &mut Shell, call: &Call) -> Result<Stream> {
     }
     let content = shell.subshell(|shell| {
         args.values("-C --directory").for_each(|folder| shell.cd(Some(folder)));
-        pack(shell, call, &args.operands, args.has("--remove-files"))
+        pack(shell, &args.operands, args.has("--remove-files"))
     })?;
     files::deliver(shell, args.value("-f --file"), content)
 }
@@ -36,7 +36,7 @@ pub fn zip(shell: &mut Shell, call: &Call) -> Result<Stream> {
     let Some((archive, members)) = args.operands.split_first() else {
         return Ok(Stream::UNKNOWN);
     };
-    let content = pack(shell, call, members, args.has("-m --move"))?;
+    let content = pack(shell, members, args.has("-m --move"))?;
     files::deliver(shell, Some(archive), content)
 }
 
@@ -51,7 +51,7 @@ pub fn seven_zip(shell: &mut Shell, call: &Call) -> Result<Stream> {
     match &call.args.operands[..] {
         [verb, archive, members @ ..] if listed("a u", &verb.text()) => {
             let content =
-                pack(shell, call, members, call.words.iter().any(|word| word.text() == "-sdel"))?;
+                pack(shell, members, call.words.iter().any(|word| word.text() == "-sdel"))?;
             files::deliver(shell, Some(archive), content)
         }
         [verb, _, members @ ..] if listed("x e", &verb.text()) => {
@@ -62,21 +62,10 @@ pub fn seven_zip(shell: &mut Shell, call: &Call) -> Result<Stream> {
     }
 }
 
-/// Whether a command leaves out files in a way that may cover the env files.
-pub fn may_exclude_env_files(call: &Call) -> bool {
-    let signs = ["env", ".*", "ignore", "-from", "--filter", "--include"];
-    call.words
-        .iter()
-        .any(|word| signs.iter().any(|sign| word.text().contains(sign)) || word.text() == "*")
-}
-
-fn pack(shell: &mut Shell, call: &Call, members: &[Word], removes: bool) -> Result<Stream> {
+fn pack(shell: &mut Shell, members: &[Word], removes: bool) -> Result<Stream> {
     let mut flow = files::read(shell, members, &Stream::UNKNOWN)?.flow;
-    let takes_env_files = !may_exclude_env_files(call);
     for member in members {
-        if takes_env_files {
-            flow.join(shell.read_env_files(member)?);
-        }
+        flow.join(shell.read_env_files(member)?);
         if removes {
             shell.delete(member, true)?;
         }

@@ -68,11 +68,11 @@ impl Filter {
         }
         // A search of folders may name the files that it is after.
         let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
-        let globs = args.values("--include -g --glob --iglob");
-        for glob in globs.filter(|glob| !glob.text().contains('!')) {
-            for folder in &folders {
-                files.extend(shell.secret_files_picked(folder, &glob.text())?);
-            }
+        let globs = Vec::from_iter(args.values("--include -g --glob --iglob"));
+        files.extend(
+            shell.secret_files_picked(&folders, &Word::join(globs.iter().copied(), " ").text())?,
+        );
+        for glob in globs.into_iter().filter(|glob| !glob.text().contains('!')) {
             let name = glob.folder_and_name().1.trim_end('*');
             files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
         }

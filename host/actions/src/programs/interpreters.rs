@@ -120,6 +120,8 @@ impl Interpreter {
 
 /// Records one effect of inline code, and returns what it adds to the output.
 fn apply(shell: &mut Shell, effect: Effect, args: &[Word], stdin: &Stream) -> Result<Flow> {
+    // The names in a table of large files are tainted by those, and are no worse than unknown.
+    let matters = matches!(effect, Effect::Delete { .. } | Effect::Shell(_) | Effect::Spawn(_));
     let word = |shell: &Shell, value: &Value| {
         let piece = |piece: &Piece| match piece {
             // The shell would have put a value in place of a variable that is still spelt out.
@@ -128,7 +130,8 @@ fn apply(shell: &mut Shell, effect: Effect, args: &[Word], stdin: &Stream) -> Re
             Piece::Pattern(text) => Word::pattern(text),
             Piece::Variable(name) => shell.variable(name),
             Piece::Argument(index) if let Some(word) = args.get(*index) => word.clone(),
-            Piece::Argument(_) | Piece::Unknown => Word::opaque("…"),
+            Piece::TooLong if matters => Word::new(crate::shell::Kind::Lost, "…"),
+            Piece::Argument(_) | Piece::Unknown | Piece::TooLong => Word::opaque("…"),
         };
         Word::join(&Vec::from_iter(value.iter().map(piece)), "")
     };

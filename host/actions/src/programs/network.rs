@@ -3,7 +3,7 @@
 use hookcage_contract::Action;
 
 use super::files::{self, Transfer};
-use super::{Call, archives, remote};
+use super::{Call, remote};
 use crate::shell::{Flow, Result, Shell, Stream, Word};
 
 /// The options of curl and wget whose value is sent as a request's body, or names a file for it.
@@ -121,7 +121,7 @@ fn transfer(shell: &mut Shell, call: &Call, mirrors: bool, takes_contents: bool)
         if let Some((host, folder)) = remote_part(destination) {
             let mut sent = files::read(shell, std::slice::from_ref(source), stdin)?.flow;
             // A server of one's own may need its env file, and a bucket does not.
-            if folder.after("//").is_some() && !archives::may_exclude_env_files(call) {
+            if folder.after("//").is_some() {
                 sent.join(shell.read_env_files(source)?);
             }
             shell.send(&sent);

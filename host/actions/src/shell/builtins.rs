@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use hookcage_contract::Input;
 
-use super::scope::{Aspect, Directory, Place, Scope};
+use super::scope::{Directory, Place, Scope};
 use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
 use crate::options;
 
-/// A working directory that is longer than this, in bytes, is left unknown.
+/// The longest working directory, in bytes.
 const MAX_PATH: usize = 4096;
 
-/// So is one that is more folders deep than this, since each `cd` goes through all of them.
+/// The most folders in it, since each `cd` goes through all of them.
 const MAX_FOLDERS: usize = 64;
 
 /// `printf` repeats its format for each value. Past this many bytes its output is left unknown.
@@ -151,7 +151,7 @@ impl Shell<'_> {
 
     /// Notes that a variable has a value, and that it is not known.
     pub(super) fn forget(&mut self, name: &str) {
-        self.scope.forget(Aspect::Variable(name));
+        self.scope.set(name, Word::opaque(&format!("${name}")));
     }
 
     /// Changes directory as `cd` does, which goes home if it is given nothing.
@@ -165,7 +165,14 @@ impl Shell<'_> {
             let known = path.known().map(|known| clean(&known));
             let depth = known.as_ref().map_or(0, |known| known.matches('/').count());
             match known {
-                _ if path.len() > MAX_PATH || depth > MAX_FOLDERS => Directory::unknown("$PWD"),
+                Some(known) if known.len() > MAX_PATH || depth > MAX_FOLDERS => {
+                    let limit = format!(
+                        "it enters a path of over {MAX_FOLDERS} folders or {MAX_PATH} bytes"
+                    );
+                    self.actions.unknown(hookcage_contract::Unresolved::Syntax, limit);
+                    Directory::unknown("$PWD")
+                }
+                None if path.len() > MAX_PATH => Directory::unknown("$PWD"),
                 Some(known) if path.glob().is_none() => Directory::at(&known),
                 _ => Directory { path, if_unset: self.absolute_if_unset(target) },
             }

@@ -158,7 +158,9 @@ impl Shell<'_> {
                 // `$(< FILE)` is `$(cat FILE)`.
                 let is_file = text.trim_start().starts_with('<') && !text.contains("<<");
                 let text = if is_file { &format!("cat {text}") } else { text };
+                self.substitutions += 1;
                 let followed = self.subshell(|shell| shell.lifted(text, &Stream::INHERITED));
+                self.substitutions -= 1;
                 let Stream { text, flow, .. } = self.recover(followed)?;
                 Ok(text.map_or_else(|| self.carrier(flow), |text| text.trim_end('\n')))
             }

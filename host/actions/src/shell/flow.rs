@@ -82,8 +82,11 @@ impl Shell<'_> {
     /// All that these words carry.
     pub fn flow_of<'w>(&self, words: impl IntoIterator<Item = &'w Word>) -> Flow {
         let mut flow = Flow::NONE;
+        let mut seen = std::collections::BTreeSet::new();
         for (kind, _) in words.into_iter().flat_map(Word::pieces) {
-            if let Kind::Output(index) = kind {
+            if let Kind::Output(index) = kind
+                && seen.insert(index)
+            {
                 flow.join(self.flows.get(index).cloned().unwrap_or_default());
             }
         }

@@ -5,7 +5,7 @@
 use super::{Error, MAX_NESTING, Result};
 
 /// The most operators in one `[[`, and the most `coproc`s in one text. Each is a level of the tree.
-const MAX_LINKS: usize = 1024;
+pub const MAX_LINKS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
@@ -83,7 +83,10 @@ impl<'a> Nesting<'a> {
             _ => {}
         }
         self.last = [token, self.last[0]];
-        if self.open.len() > MAX_NESTING || self.coprocesses > MAX_LINKS {
+        if self.coprocesses > MAX_LINKS {
+            return Err(Error::TooLinked);
+        }
+        if self.open.len() > MAX_NESTING {
             return Err(Error::TooDeep);
         }
         Ok(())
@@ -97,7 +100,7 @@ impl<'a> Nesting<'a> {
     fn link(&mut self) -> Result<()> {
         for (open, _) in &mut self.open {
             match open {
-                Open::Test(MAX_LINKS..) => return Err(Error::TooDeep),
+                Open::Test(MAX_LINKS..) => return Err(Error::TooLinked),
                 Open::Test(links) => *links += 1,
                 _ => {}
             }

@@ -1,11 +1,12 @@
 //! What a shell remembers from one command to the next.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use brush_parser::ast::FunctionBody;
 
-use super::Word;
+use super::{Kind, Word};
 use crate::Surroundings;
 
 /// The name under which hooks, and the commands that are copied from them, know the project.
@@ -45,14 +46,23 @@ pub struct Place {
     pub is_disposable: bool,
 }
 
-/// One thing in which the states of a shell can differ.
-#[derive(Clone, Copy)]
-pub enum Aspect<'a> {
-    Directory,
-    Arguments,
-    Functions,
-    Variable(&'a str),
+pub struct Function {
+    /// By which two are told apart.
+    pub source: String,
+    pub body: FunctionBody,
 }
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+/// One of the things that a variable may be. `None` is not set.
+pub type Choice = Option<Rc<Variable>>;
+
+/// The most values that are told apart for one variable. Past that it is [lost](Kind::Lost).
+pub const MAX_CHOICES: usize = 64;
 
 /// What a variable or a function, and a byte of the directory, add to the [weight](Scope::weight).
 const NAME_WEIGHT: usize = 16;
@@ -76,8 +86,13 @@ pub struct Scope {
     pub place: Option<Rc<Place>>,
     /// `$1` onwards.
     pub arguments: Rc<[Word]>,
-    pub functions: Rc<BTreeMap<String, Rc<FunctionBody>>>,
+    pub functions: Rc<BTreeMap<String, Rc<Function>>>,
     variables: Rc<BTreeMap<String, Rc<Variable>>>,
+    /// All that some variables may be, if this scope stands for several. Until one is
+    /// [decided](Self::decide), it has the first.
+    undecided: Rc<BTreeMap<String, Vec<Choice>>>,
+    /// The undecided ones that have been used, in order. All scopes share the list.
+    pub used: Rc<RefCell<Vec<String>>>,
 }
 
 impl Scope {
@@ -95,6 +110,8 @@ impl Scope {
             arguments: Rc::default(),
             functions: Rc::default(),
             variables: Rc::default(),
+            undecided: Rc::default(),
+            used: Rc::default(),
         };
         scope.export("USER", Word::literal(around.user()));
         if let Some(project) = around.project {
@@ -107,60 +124,102 @@ impl Scope {
     /// Forgets all that a new shell process would not inherit.
     pub fn enter_child(&mut self, arguments: &[Word]) {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
+        if self.is_merged() {
+            Rc::make_mut(&mut self.undecided).retain(|_, choices| is_exported(choices));
+        }
         self.arguments = arguments.into();
         (self.refuses_unset, self.stops_on_error, self.fails_pipes) = (false, false, false);
     }
 
     /// What it costs to copy, compare or work in, counted as bytes of expansion.
     pub fn weight(&self) -> usize {
-        NAME_WEIGHT * (self.variables.len() + self.functions.len())
+        let choices: usize = self.undecided.values().map(Vec::len).sum();
+        NAME_WEIGHT * (self.variables.len() + self.functions.len() + choices)
             + DIRECTORY_WEIGHT * self.directory.path.len()
     }
 
     /// Whether the commands that follow would do the same in both.
     pub fn is_like(&self, other: &Scope) -> bool {
-        [Aspect::Directory, Aspect::Arguments, Aspect::Functions]
-            .into_iter()
-            .all(|aspect| self.agrees(other, aspect))
+        self.can_merge(other)
             && (Rc::ptr_eq(&self.variables, &other.variables) || self.variables == other.variables)
+            && self.undecided == other.undecided
     }
 
-    pub fn agrees(&self, other: &Scope, aspect: Aspect) -> bool {
-        match aspect {
-            Aspect::Directory => self.directory.path == other.directory.path,
-            Aspect::Arguments => self.arguments == other.arguments,
-            Aspect::Functions => Rc::ptr_eq(&self.functions, &other.functions),
-            Aspect::Variable(name) => self.variables.get(name) == other.variables.get(name),
+    /// Whether they differ in their variables at most.
+    pub fn can_merge(&self, other: &Scope) -> bool {
+        self.directory.path == other.directory.path
+            && self.arguments == other.arguments
+            && (Rc::ptr_eq(&self.functions, &other.functions) || self.functions == other.functions)
+    }
+
+    pub fn is_merged(&self) -> bool {
+        !self.undecided.is_empty()
+    }
+
+    /// Makes it stand for `other` too.
+    pub fn merge(&mut self, other: &Scope) {
+        let both = [&*self, other].into_iter();
+        let names = both.flat_map(|scope| scope.variables.keys().chain(scope.undecided.keys()));
+        let mut changed = Vec::new();
+        for name in BTreeSet::from_iter(names) {
+            let (own, mut more) = (self.choices(name), other.choices(name));
+            more.retain(|choice| !own.contains(choice));
+            changed.extend((!more.is_empty()).then(|| (name.clone(), [own, more].concat())));
+        }
+        for (name, choices) in changed {
+            let is_lost = |one: &Rc<Variable>| one.values.iter().any(Word::is_lost);
+            if choices.len() > MAX_CHOICES || choices.iter().flatten().any(is_lost) {
+                let values = vec![Word::new(Kind::Lost, &format!("${name}"))];
+                self.decide(
+                    &name,
+                    Some(Variable { values, exported: is_exported(&choices) }.into()),
+                );
+            } else {
+                Rc::make_mut(&mut self.undecided).insert(name, choices);
+            }
         }
     }
 
-    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
-        self.variables.keys().map(String::as_str)
+    pub fn choices(&self, name: &str) -> Vec<Choice> {
+        (self.undecided.get(name).cloned())
+            .unwrap_or_else(|| vec![self.variables.get(name).cloned()])
     }
 
-    /// Makes it unknown. A function cannot be.
-    pub fn forget(&mut self, aspect: Aspect) {
-        match aspect {
-            Aspect::Directory => self.directory = Directory::unknown("$PWD"),
-            Aspect::Arguments => self.arguments = [Word::opaque("$@")].into(),
-            Aspect::Functions => {}
-            Aspect::Variable(name) => self.set(name, Word::opaque(&format!("${name}"))),
+    pub fn decide(&mut self, name: &str, choice: Choice) {
+        if self.undecided.contains_key(name) {
+            Rc::make_mut(&mut self.undecided).remove(name);
+        }
+        let variables = Rc::make_mut(&mut self.variables);
+        match choice {
+            Some(variable) => variables.insert(name.into(), variable),
+            None => variables.remove(name),
+        };
+    }
+
+    fn note_use(&self, name: &str) {
+        if self.undecided.contains_key(name) && !self.used.borrow().iter().any(|old| old == name) {
+            self.used.borrow_mut().push(name.into());
         }
     }
 
     /// Whether a variable that had a value in an `earlier` scope now has another.
     pub fn overwrites(&self, earlier: &Scope) -> bool {
         !Rc::ptr_eq(&self.variables, &earlier.variables)
-            && earlier.variables.iter().any(|(name, old)| self.get(name) != Some(&old.values))
+            && earlier.variables.iter().any(|(name, old)| {
+                self.variables.get(name).is_none_or(|new| new.values != old.values)
+            })
     }
 
     /// The exported variables.
     pub fn environment(&self) -> impl Iterator<Item = (&String, &Word)> {
+        let undecided = self.undecided.iter().filter(|(_, choices)| is_exported(choices));
+        undecided.for_each(|(name, _)| self.note_use(name));
         let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
         exported.filter_map(|(name, variable)| Some((name, variable.values.first()?)))
     }
 
     pub fn get(&self, name: &str) -> Option<&[Word]> {
+        self.note_use(name);
         match name {
             "PWD" => Some(std::slice::from_ref(&self.directory.path)),
             "OLDPWD" => self.previous_directory.as_ref().map(|old| std::slice::from_ref(&old.path)),
@@ -174,6 +233,10 @@ impl Scope {
     }
 
     pub fn variable(&mut self, name: &str) -> &mut Variable {
+        if self.undecided.contains_key(name) {
+            self.note_use(name);
+            self.decide(name, self.variables.get(name).cloned());
+        }
         Rc::make_mut(Rc::make_mut(&mut self.variables).entry(name.into()).or_default())
     }
 
@@ -187,10 +250,13 @@ impl Scope {
 
     /// Takes a variable back to what it was in an `earlier` scope.
     pub fn restore(&mut self, name: &str, earlier: &Scope) {
-        let variables = Rc::make_mut(&mut self.variables);
-        match earlier.variables.get(name) {
-            Some(variable) => variables.insert(name.into(), variable.clone()),
-            None => variables.remove(name),
-        };
+        self.decide(name, earlier.variables.get(name).cloned());
+        if let Some(choices) = earlier.undecided.get(name) {
+            Rc::make_mut(&mut self.undecided).insert(name.into(), choices.clone());
+        }
     }
+}
+
+fn is_exported(choices: &[Choice]) -> bool {
+    choices.iter().flatten().any(|variable| variable.exported)
 }

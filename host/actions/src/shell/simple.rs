@@ -12,6 +12,9 @@ use crate::programs;
 /// Programs that can succeed though a command that they are given fails, or has not run yet.
 const HEEDLESS: &str = "trap alias find watch tmux screen setsid at batch crontab script";
 
+/// Programs whose arguments need not be known.
+const HARMLESS: &str = "echo printf test [ exit return true :";
+
 /// Builtins whose arguments are assignments.
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
@@ -106,9 +109,12 @@ impl Shell<'_> {
         let Some((first, args)) = words.split_first() else {
             return Ok(Stream::SILENT);
         };
-        if let Some(body) = self.scope.functions.get(&first.text()).cloned() {
+        if !listed(HARMLESS, &first.text()) {
+            words.iter().filter(|word| word.is_lost()).take(1).for_each(|word| self.require(word));
+        }
+        if let Some(function) = self.scope.functions.get(&first.text()).cloned() {
             match self.calls.iter().find(|call| call.name == first.text()) {
-                None => return self.call(&first.text(), &body, args, stdin),
+                None => return self.call(&first.text(), &function.body, args, stdin),
                 Some(call)
                     if self.forks > call.forks && self.actions.list.len() == call.actions =>
                 {
@@ -176,7 +182,9 @@ impl Shell<'_> {
         let index = self.actions.list.len();
         self.actions.list.push(Action::Run(run));
         self.actions.successes.latest.clear();
+        self.running.push(index);
         let output = self.nested(|shell| body(shell, &name));
+        self.running.pop();
         if listed(HEEDLESS, &name) {
             self.actions.successes.latest.clear();
         }

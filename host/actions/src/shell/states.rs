@@ -1,12 +1,21 @@
 //! After a branch the shell may be in one of several states, and what follows is followed in each.
+//!
+//! Their number doubles with each branch. So where there are many, those that differ only in their
+//! variables are merged, and a command is followed once more for each value of those that it uses.
 
-use std::collections::BTreeSet;
+use hookcage_contract::Unresolved;
 
-use super::scope::{Aspect, Scope};
-use super::{Result, Shell, Stream};
+use super::scope::{MAX_CHOICES, Scope};
+use super::{Result, Shell, Stream, Word};
 
-/// The most states that are told apart.
-const MAX_STATES: usize = 16;
+/// Past this many, states are merged.
+const FEW_STATES: usize = 16;
+
+/// The most states that cannot be.
+const MAX_STATES: usize = 64;
+
+/// Of how many variables a command is tried with every combination. Others vary one at a time.
+const COMBINED: usize = 3;
 
 impl Shell<'_> {
     pub(super) fn states(&self) -> Vec<Scope> {
@@ -20,15 +29,26 @@ impl Shell<'_> {
     /// Carries on from these states. Those that have left count only if all have.
     pub(super) fn resume(&mut self, states: Vec<Scope>) {
         let all_left = states.iter().all(|state| state.has_left);
-        let mut kept: Vec<Scope> = Vec::new();
-        for state in states.into_iter().filter(|state| all_left || !state.has_left) {
+        let (mut kept, mut merges) = (Vec::<Scope>::new(), states.iter().any(Scope::is_merged));
+        let mut pending = Vec::from_iter(states.into_iter().rev());
+        while let Some(state) = pending.pop().filter(|_| self.bytes_left > 0) {
             self.spend(0, kept.len() * state.weight() / 4);
-            if self.bytes_left > 0 && !kept.iter().any(|other| other.is_like(&state)) {
-                kept.push(state);
+            if state.has_left && !all_left || kept.iter().any(|other| other.is_like(&state)) {
+                continue;
             }
-        }
-        if kept.len() > MAX_STATES {
-            kept = thinned(&kept);
+            if let Some(other) = kept.iter_mut().find(|other| merges && other.can_merge(&state)) {
+                self.spend(0, 4 * state.weight());
+                other.merge(&state);
+            } else if !merges && kept.len() == FEW_STATES {
+                pending.extend([state].into_iter().chain(kept.drain(..).rev()));
+                merges = true;
+            } else if kept.len() < MAX_STATES {
+                kept.push(state);
+            } else {
+                let limit = format!("its branches end in more than {MAX_STATES} different states");
+                self.actions.unknown(Unresolved::Syntax, limit);
+                break;
+            }
         }
         if !kept.is_empty() {
             self.scope = kept.remove(0);
@@ -56,6 +76,69 @@ impl Shell<'_> {
         Ok(output)
     }
 
+    /// Follows `body` from the current state, and again for each value of the undecided variables
+    /// that it uses. It is for a shell that is in one state.
+    pub(super) fn with_each_value(
+        &mut self,
+        body: &mut dyn FnMut(&mut Self) -> Result<Stream>,
+    ) -> Result<Stream> {
+        if !self.scope.is_merged() {
+            return body(self);
+        }
+        let (mut outer, mut ends) = (self.scope.used.take(), Vec::new());
+        let (output, used) = self.vary(self.scope.clone(), COMBINED, body, &mut ends)?;
+        self.resume(ends);
+        // The command around a substitution depends on what that prints.
+        outer.extend(used.into_iter().filter(|_| self.substitutions > 0));
+        self.scope.used.replace(outer);
+        Ok(output)
+    }
+
+    fn vary(
+        &mut self,
+        start: Scope,
+        combined: usize,
+        body: &mut dyn FnMut(&mut Self) -> Result<Stream>,
+        ends: &mut Vec<Scope>,
+    ) -> Result<(Stream, Vec<String>)> {
+        let mut attempt = |shell: &mut Self, state: Scope, ends: &mut Vec<Scope>| {
+            (shell.scope, shell.others) = (state, Vec::new());
+            let output = body(shell)?;
+            ends.extend(shell.states());
+            Ok((output, shell.scope.used.take()))
+        };
+        let decided = |name: &str, choice| {
+            let mut state = start.clone();
+            state.decide(name, choice);
+            state
+        };
+        let (mut output, mut used) = attempt(self, start.clone(), ends)?;
+        used.retain(|name| start.choices(name).len() > 1);
+        if let Some(name) = used.first().filter(|_| combined > 0) {
+            for choice in start.choices(name) {
+                output.or(self.vary(decided(name, choice), combined - 1, body, ends)?.0);
+            }
+        } else {
+            for name in &used {
+                for choice in start.choices(name).into_iter().skip(1) {
+                    output.or(attempt(self, decided(name, choice), ends)?.0);
+                }
+            }
+        }
+        Ok((output, used))
+    }
+
+    /// Asks about a word that matters, if a limit has hidden a part of it.
+    pub(super) fn require(&mut self, word: &Word) {
+        if word.is_lost() {
+            let limit = format!(
+                "it uses a variable with more than {MAX_CHOICES} possible values, or one of over \
+                 16 KiB in inline code"
+            );
+            self.actions.unknown(Unresolved::Syntax, limit);
+        }
+    }
+
     /// Follows `arm`, adds the states that it ends in to `ends`, and goes back to those before it.
     pub(super) fn branch(
         &mut self,
@@ -72,55 +155,5 @@ impl Shell<'_> {
     /// Ends a turn of a loop or a call of a function, which is as far as `continue` or `return` goes.
     pub(super) fn come_back(&mut self) {
         self.states_mut().for_each(|state| state.has_left = false);
-    }
-}
-
-/// Few enough states, which among them still have each directory and each value of each variable.
-/// So branches that follow cannot crowd out what an earlier one has set. What has too many values
-/// for that is unknown in one last state.
-fn thinned(states: &[Scope]) -> Vec<Scope> {
-    let names = BTreeSet::from_iter(states.iter().flat_map(Scope::variable_names));
-    let aspects = [Aspect::Directory, Aspect::Arguments, Aspect::Functions].into_iter();
-    let mut spreads = Vec::from_iter(
-        aspects.chain(names.into_iter().map(Aspect::Variable)).map(|one| Spread::of(one, states)),
-    );
-    let (mut rest, mut kept) = (Vec::from_iter(0..states.len()), BTreeSet::new());
-    while kept.len() < MAX_STATES - 1 {
-        let worth = |state| spreads.iter().map(|spread| spread.worth(state)).sum::<usize>();
-        // The first state stays the first, and wins a tie.
-        let best = (0..rest.len()).rev().max_by_key(|at| (rest[*at] == 0, worth(rest[*at])));
-        let state = rest.remove(best.unwrap_or_default());
-        spreads.retain_mut(|spread| spread.cover(state));
-        kept.insert(state);
-    }
-    let mut last = states[rest[0]].clone();
-    spreads.iter().for_each(|spread| last.forget(spread.aspect));
-    kept.into_iter().map(|state| states[state].clone()).chain([last]).collect()
-}
-
-/// The values that one aspect has. Each is known by the first state that has it.
-struct Spread<'a> {
-    aspect: Aspect<'a>,
-    /// By state.
-    values: Vec<usize>,
-    uncovered: BTreeSet<usize>,
-}
-
-impl<'a> Spread<'a> {
-    fn of(aspect: Aspect<'a>, states: &[Scope]) -> Self {
-        let first = |state: &Scope| states.iter().position(|other| other.agrees(state, aspect));
-        let values = Vec::from_iter(states.iter().filter_map(first));
-        Self { aspect, uncovered: values.iter().copied().collect(), values }
-    }
-
-    /// An aspect with few values left counts for more, so that one with many cannot crowd it out.
-    fn worth(&self, state: usize) -> usize {
-        usize::from(self.uncovered.contains(&self.values[state])) * 1024 / self.uncovered.len()
-    }
-
-    /// Whether any value is still missing once `state` is kept.
-    fn cover(&mut self, state: usize) -> bool {
-        self.uncovered.remove(&self.values[state]);
-        !self.uncovered.is_empty()
     }
 }

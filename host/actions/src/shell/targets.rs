@@ -151,6 +151,7 @@ impl Shell<'_> {
         what: Unresolved,
     ) -> Result<Vec<Path>> {
         let absolute = self.absolute(target);
+        self.require(&absolute);
         if absolute.is_known() && !absolute.has_extended_glob() {
             return self.paths(target, last_link, what);
         }
@@ -179,6 +180,7 @@ impl Shell<'_> {
         what: Unresolved,
     ) -> Result<Vec<Path>> {
         let absolute = self.absolute(word);
+        self.require(&absolute);
         let names = match (absolute.known(), absolute.glob()) {
             _ if word.is_empty() => Some(Vec::new()),
             (None, _) => None,

@@ -8,14 +8,11 @@ use brush_parser::ast::{
 };
 use hookcage_contract::{Action, Input};
 
-use super::scope::Scope;
+use super::scope::{Function, Scope};
 use super::{Call, Result, Shell, Stream, Word};
 use crate::Text;
 use crate::options::listed;
 use crate::success::Open;
-
-/// A `while` loop over more lines than this is followed once, on unknown input.
-const MAX_LINES: usize = 256;
 
 /// How many actions before a `cd` are searched for one that makes its folder.
 const RECENT: usize = 256;
@@ -123,7 +120,7 @@ impl Shell<'_> {
     ) -> Result<Stream> {
         self.in_each_state(|shell| {
             let directory = shell.scope.directory.clone();
-            let output = shell.pipeline(pipeline, stdin)?;
+            let output = shell.with_each_value(&mut |shell| shell.pipeline(pipeline, stdin))?;
             if pipeline.bang {
                 shell.actions.successes.latest.clear();
             }
@@ -194,9 +191,11 @@ impl Shell<'_> {
             }
             Command::Function(definition) => {
                 // A loop copies the whole body at each turn.
-                self.charge(definition.to_string().split_whitespace().count(), 0)?;
-                let functions = Rc::make_mut(&mut self.scope.functions);
-                functions.insert(definition.fname.value.clone(), Rc::new(definition.body.clone()));
+                let source = definition.to_string();
+                self.charge(source.split_whitespace().count(), 0)?;
+                let function = Rc::new(Function { source, body: definition.body.clone() });
+                Rc::make_mut(&mut self.scope.functions)
+                    .insert(definition.fname.value.clone(), function);
                 Ok(Stream::SILENT)
             }
         };
@@ -291,6 +290,8 @@ impl Shell<'_> {
                 }
             }
             C::WhileClause(clause) | C::UntilClause(clause) => {
+                let text = stdin.text.iter().flat_map(Word::pieces);
+                self.charge(text.map(|(_, text)| text.matches('\n').count()).sum(), 0)?;
                 for line in lines(stdin) {
                     self.list(&clause.0, &line)?;
                     output.or(self.turn(&clause.1.list, &line)?);
@@ -352,9 +353,9 @@ fn lines(stdin: &Stream) -> Vec<Stream> {
     let mut lines = stdin.text.as_ref().map(|text| text.split(|c| c == '\n')).unwrap_or_default();
     lines.retain(|line| !line.is_empty());
     let turn = |text| Stream::new(stdin.source.clone(), text, stdin.flow.clone());
-    if (1..=MAX_LINES).contains(&lines.len()) {
-        lines.into_iter().map(Some).map(turn).collect()
-    } else {
+    if lines.is_empty() {
         vec![turn(None)]
+    } else {
+        lines.into_iter().map(Some).map(turn).collect()
     }
 }

@@ -14,6 +14,8 @@ pub enum Kind {
     Opaque,
     /// The same, and it carries the shell's [flow](super::Flow) with this index.
     Output(usize),
+    /// One that the command does spell out, but that is past a limit.
+    Lost,
 }
 
 /// Starts the name of the parameter that stands for [`Kind::Output`] in code.
@@ -80,6 +82,10 @@ impl Word {
         self.pieces().all(|(kind, _)| matches!(kind, Kind::Literal | Kind::Pattern))
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.pieces().any(|(kind, _)| kind == Kind::Lost)
+    }
+
     /// Whether it does not depend on the working directory, as far as can be told.
     pub fn is_rooted(&self) -> bool {
         self.pieces().next().is_some_and(|(kind, text)| {
@@ -124,7 +130,7 @@ impl Word {
         let mut code = String::new();
         for (kind, text) in self.pieces() {
             match kind {
-                Kind::Opaque => code.push_str("${?}"),
+                Kind::Opaque | Kind::Lost => code.push_str("${?}"),
                 Kind::Output(index) => code.push_str(&format!("${{{OUTPUT_PARAMETER}{index}}}")),
                 _ => code.push_str(text),
             }

@@ -101,6 +101,8 @@ pub(crate) struct Shell<'a> {
     others: Vec<Scope>,
     /// What the parts of words that are a command's output carry.
     flows: Vec<Flow>,
+    /// The index of each of those, by where it comes from.
+    carriers: BTreeMap<String, usize>,
     /// What the files that have been sourced carry, and so the variables that they set.
     pub sourced: Flow,
     /// What the command itself has put into files, by their paths.
@@ -180,6 +182,7 @@ fn follow(
         parts: Vec::new(),
         others: Vec::new(),
         flows: Vec::new(),
+        carriers: BTreeMap::new(),
         sourced: Flow::NONE,
         written: BTreeMap::new(),
         calls: Vec::new(),

@@ -75,8 +75,17 @@ impl Shell<'_> {
         if flow.reads.is_empty() && flow.crowd.is_none() && flow.origin.is_none() {
             return Word::opaque("$(…)");
         }
-        self.flows.push(flow);
-        Word::new(Kind::Output(self.flows.len() - 1), "$(…)")
+        // Output from the same files is the same word, so that a variable does not gain a value each
+        // time that a command is followed.
+        let source = |(index, is_legible)| Some((&self.read_at(index)?.path.written, is_legible));
+        let sources = flow.reads.iter().map(|(index, is_legible)| source((*index, is_legible)));
+        let key = format!("{:?}", (Vec::from_iter(sources), flow.crowd, flow.origin));
+        self.spend(0, key.len());
+        let index = *self.carriers.entry(key).or_insert(self.flows.len());
+        if index == self.flows.len() {
+            self.flows.push(flow);
+        }
+        Word::new(Kind::Output(index), "$(…)")
     }
 
     /// All that these words carry.

@@ -196,6 +196,18 @@ impl Scope {
         };
     }
 
+    /// Gives up a variable's other values, as when it is about to get a new one.
+    pub fn settle(&mut self, name: &str) {
+        if self.undecided.contains_key(name) {
+            self.decide(name, self.variables.get(name).cloned());
+        }
+    }
+
+    pub fn note_use_of_environment(&self) {
+        let exported = self.undecided.iter().filter(|(_, choices)| is_exported(choices));
+        exported.for_each(|(name, _)| self.note_use(name));
+    }
+
     fn note_use(&self, name: &str) {
         if self.undecided.contains_key(name) && !self.used.borrow().iter().any(|old| old == name) {
             self.used.borrow_mut().push(name.into());
@@ -212,8 +224,6 @@ impl Scope {
 
     /// The exported variables.
     pub fn environment(&self) -> impl Iterator<Item = (&String, &Word)> {
-        let undecided = self.undecided.iter().filter(|(_, choices)| is_exported(choices));
-        undecided.for_each(|(name, _)| self.note_use(name));
         let exported = self.variables.iter().filter(|(_, variable)| variable.exported);
         exported.filter_map(|(name, variable)| Some((name, variable.values.first()?)))
     }
@@ -233,10 +243,8 @@ impl Scope {
     }
 
     pub fn variable(&mut self, name: &str) -> &mut Variable {
-        if self.undecided.contains_key(name) {
-            self.note_use(name);
-            self.decide(name, self.variables.get(name).cloned());
-        }
+        self.note_use(name);
+        self.settle(name);
         Rc::make_mut(Rc::make_mut(&mut self.variables).entry(name.into()).or_default())
     }
 

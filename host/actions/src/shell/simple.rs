@@ -13,7 +13,7 @@ use crate::programs;
 const HEEDLESS: &str = "trap alias find watch tmux screen setsid at batch crontab script";
 
 /// Programs whose arguments need not be known.
-const HARMLESS: &str = "echo printf test [ exit return true :";
+pub const HARMLESS: &str = "echo printf test [ exit return true :";
 
 /// Builtins whose arguments are assignments.
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
@@ -95,6 +95,9 @@ impl Shell<'_> {
                 (name, true)
             }
         };
+        if !assignment.append && !adds_element {
+            self.scope.settle(name);
+        }
         let existing = &mut self.scope.variable(name).values;
         match (&assignment.value, existing.first_mut()) {
             _ if !assignment.append && !adds_element => *existing = values,
@@ -163,6 +166,9 @@ impl Shell<'_> {
             _ => true,
         };
         let starts_nothing = DECLARATIONS.contains(&&*name);
+        if !starts_nothing && !listed(HARMLESS, &name) {
+            self.scope.note_use_of_environment();
+        }
         let environment = self
             .scope
             .environment()

@@ -80,13 +80,15 @@ impl Shell<'_> {
     /// that it uses. It is for a shell that is in one state.
     pub(super) fn with_each_value(
         &mut self,
+        one_at_a_time: bool,
         body: &mut dyn FnMut(&mut Self) -> Result<Stream>,
     ) -> Result<Stream> {
         if !self.scope.is_merged() {
             return body(self);
         }
         let (mut outer, mut ends) = (self.scope.used.take(), Vec::new());
-        let (output, used) = self.vary(self.scope.clone(), COMBINED, body, &mut ends)?;
+        let combined = if one_at_a_time { 0 } else { COMBINED };
+        let (output, used) = self.vary(self.scope.clone(), combined, body, &mut ends)?;
         self.resume(ends);
         // The command around a substitution depends on what that prints.
         outer.extend(used.into_iter().filter(|_| self.substitutions > 0));

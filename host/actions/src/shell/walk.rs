@@ -9,6 +9,7 @@ use brush_parser::ast::{
 use hookcage_contract::{Action, Input};
 
 use super::scope::{Function, Scope};
+use super::simple::HARMLESS;
 use super::{Call, Result, Shell, Stream, Word};
 use crate::Text;
 use crate::options::listed;
@@ -120,7 +121,9 @@ impl Shell<'_> {
     ) -> Result<Stream> {
         self.in_each_state(|shell| {
             let directory = shell.scope.directory.clone();
-            let output = shell.with_each_value(&mut |shell| shell.pipeline(pipeline, stdin))?;
+            let output = shell.with_each_value(only_tells(pipeline), &mut |shell| {
+                shell.pipeline(pipeline, stdin)
+            })?;
             if pipeline.bang {
                 shell.actions.successes.latest.clear();
             }
@@ -332,9 +335,12 @@ impl Shell<'_> {
     fn case_clause(&mut self, clause: &CaseClauseCommand, stdin: &Stream) -> Result<Stream> {
         let (mut output, mut ends) = (Stream::UNKNOWN, Vec::new());
         let mut patterns = clause.cases.iter().flat_map(|case| &case.patterns);
+        // Every arm is taken, whatever the values are.
+        let used = self.scope.used.take();
         for word in patterns.clone().chain([&clause.value]) {
             self.substitute_all(&word.value)?;
         }
+        self.scope.used.replace(used);
         for case in &clause.cases {
             output.or(self.branch(&mut ends, |shell| {
                 shell.sequence(case.cmd.iter().flat_map(|list| &list.0), stdin)
@@ -345,6 +351,16 @@ impl Shell<'_> {
         }
         self.resume(ends);
         Ok(output)
+    }
+}
+
+/// Whether it only prints or tests, so that it matters little which values come together in it.
+fn only_tells(pipeline: &Pipeline) -> bool {
+    match &pipeline.seq[..] {
+        [Command::Simple(simple)] => {
+            simple.word_or_name.as_ref().is_some_and(|name| listed(HARMLESS, &name.value))
+        }
+        commands => matches!(commands, [Command::Compound(CompoundCommand::ExtendedTest(_), _)]),
     }
 }
 

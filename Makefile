@@ -46,7 +46,7 @@ test: check-policies
 	nice $(MAKE) lint test-programs & other=$$!; $(MAKE) build; built=$$?; wait $$other && exit $$built
 	$(MAKE) test-rust test-agents
 
-lint: check-dependencies
+lint: check-dependencies lint-fuzz
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
@@ -95,7 +95,6 @@ fuzz: $(CARGO_FUZZ)
 	done
 
 # In the shared target folder most libraries are checked already.
-lint: lint-fuzz
 lint-fuzz:
 	cd fuzz && cargo fmt --check
 	cd fuzz && cargo clippy --locked --no-default-features --target-dir ../target -- -D warnings

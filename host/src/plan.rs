@@ -146,7 +146,12 @@ enum State {
 impl Plan {
     /// Takes the plan from the cache, or makes it if anything has changed.
     pub fn load(site: &Site, sandbox: &Sandbox) -> Result<Self> {
-        Self::cached(site).map_or_else(|| Self::build(site, sandbox, || Self::cached(site)), Ok)
+        if let Some(plan) = Self::cached(site) {
+            return Ok(plan);
+        }
+        let workshop = Workshop::enter(site, sandbox)?;
+        // Another call may have made it while this one waited for its turn.
+        Self::cached(site).map_or_else(|| Self::build(workshop), Ok)
     }
 
     fn cached(site: &Site) -> Option<Self> {
@@ -157,10 +162,8 @@ impl Plan {
         is_current.then_some(Self(State::Cached(cache, stored)))
     }
 
-    /// `meanwhile` looks for one that another call has made while this one waited for its turn.
-    fn build(site: &Site, sandbox: &Sandbox, meanwhile: impl Fn() -> Option<Self>) -> Result<Self> {
-        let workshop = Workshop::enter(site, sandbox)?.for_a_call();
-        meanwhile().map_or_else(|| Ok(Self(State::Built(workshop.build()?.into()))), Ok)
+    fn build(workshop: Workshop) -> Result<Self> {
+        Ok(Self(State::Built(workshop.for_a_call().build()?.into())))
     }
 
     pub fn off(&self) -> &[Off] {
@@ -203,7 +206,9 @@ impl Plan {
                 let wanted = entries.into_iter().filter(|entry| entry.route.wants(event));
                 match wanted.map(load).collect() {
                     Some(steps) => Ok(steps),
-                    None => Self::build(site, sandbox, || None)?.steps(site, sandbox, event),
+                    None => {
+                        Self::build(Workshop::enter(site, sandbox)?)?.steps(site, sandbox, event)
+                    }
                 }
             }
         }

@@ -74,17 +74,23 @@ fn path(home: &Home) -> PathBuf {
     home.data().join("waivers.json")
 }
 
+/// Empty if the file cannot be read.
+fn stored(home: &Home) -> Vec<u8> {
+    files::read(&path(home), files::MAX_TEXT).ok().flatten().unwrap_or_default()
+}
+
 fn after(time: Duration) -> i64 {
     Timestamp::now().as_second() + time.as_secs() as i64
 }
 
 impl Waivers {
-    /// Those that still hold. A clock that is set back must not make one last.
     pub fn read(home: &Home) -> Self {
-        let json = files::read(&path(home), files::MAX_TEXT).ok().flatten();
-        let Some(mut found @ Self { version: VERSION, .. }) =
-            json.and_then(|json| serde_json::from_slice(&json).ok())
-        else {
+        Self::holding(&stored(home))
+    }
+
+    /// Those that still hold. A clock that is set back must not make one last.
+    fn holding(json: &[u8]) -> Self {
+        let Ok(mut found @ Self { version: VERSION, .. }) = serde_json::from_slice(json) else {
             return Self::default();
         };
         let holds = |until: i64, longest| after(Duration::ZERO) < until && until <= after(longest);
@@ -103,9 +109,9 @@ impl Waivers {
                 .and_then(|()| files::lock(&lock))
         };
         let _turn = take().with_context(|| format!("cannot lock {}", lock.display()))?;
-        let found = files::read(&path(home), files::MAX_TEXT).ok().flatten();
-        files::refuse_newer(&path(home), &found.unwrap_or_default(), VERSION)?;
-        let mut waivers = Self { version: VERSION, ..Self::read(home) };
+        let json = stored(home);
+        files::refuse_newer(&path(home), &json, VERSION)?;
+        let mut waivers = Self { version: VERSION, ..Self::holding(&json) };
         let result = edit(&mut waivers);
         files::write(&path(home), &serde_json::to_vec(&waivers)?).map(|()| result)
     }

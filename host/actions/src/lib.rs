@@ -139,12 +139,8 @@ impl Actions {
                 source: None,
             }),
             Operation::Delete { path, moved } => {
-                let path = around.tool_path(&path, LastLink::Keep);
-                if moved {
-                    Action::Delete(whole(path, moved))
-                } else {
-                    return shell::analyse_delete(whole(path, moved), around, self);
-                }
+                let delete = whole(around.tool_path(&path, LastLink::Keep), moved);
+                return shell::analyse_delete(delete, around, self);
             }
             Operation::Fetch(url) => Action::Fetch(url),
             Operation::Mcp(call) => Action::Mcp(call),

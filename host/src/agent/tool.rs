@@ -63,10 +63,8 @@ impl<'a> Input<'a> {
 
     /// A text that an agent sends in place of JSON is one string.
     fn whole(&self) -> Result<Value> {
-        match serde_json::from_str::<serde::de::IgnoredAny>(self.json) {
-            Ok(_) => parse(self.json),
-            Err(_) => Ok(self.json.into()),
-        }
+        let is_json = || serde_json::from_str::<serde::de::IgnoredAny>(self.json).is_ok();
+        parse(self.json).or_else(|error| if is_json() { Err(error) } else { Ok(self.json.into()) })
     }
 
     /// One text or a list of them, or else the working directory.
@@ -146,17 +144,15 @@ impl Tool {
             "Glob" => read(input.folders("path")?, false),
             "Grep" => {
                 let shown = input.string("output_mode").is_none_or(|mode| mode == "content");
-                let mut all = Vec::new();
+                let (glob, mut all) = (input.string("glob"), Vec::new());
                 for path in input.folders("path")? {
                     all.push(Operation::Read { path: path.clone(), shown });
-                    if let Some(glob) = input.string("glob") {
-                        let named = format!("{path}/{}", kind_of_file(&glob));
-                        all.extend(read(
-                            Vec::from_iter((!glob.contains('!')).then_some(named)),
-                            shown,
-                        ));
-                        all.extend(shown.then_some(Operation::Search { path, glob }));
+                    let Some(glob) = glob.clone() else { continue };
+                    if !glob.contains('!') {
+                        let path = format!("{path}/{}", kind_of_file(&glob));
+                        all.push(Operation::Read { path, shown });
                     }
+                    all.extend(shown.then_some(Operation::Search { path, glob }));
                 }
                 all
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use hookcage_manifest::{ALLOW, REWRITE};
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +94,6 @@ impl Trust {
             let (under, ignored, trusted) = Default::default();
             return Ok(Self { version: VERSION, under, ignored, trusted });
         };
-        files::refuse_newer(&path, text.as_bytes(), VERSION)?;
         let parse = || {
             let value: serde_json::Value = serde_json::from_str(&text)?;
             let version = &value["version"];
@@ -104,8 +103,12 @@ impl Trust {
             );
             anyhow::Ok(serde_json::from_value(value)?)
         };
-        parse().with_context(|| {
-            format!("{} cannot be read; fix it, or delete it to trust no project", path.display())
+        parse().or_else(|error| {
+            files::refuse_newer(&path, text.as_bytes(), VERSION)?;
+            let shown = path.display();
+            Err(error.context(format!(
+                "{shown} cannot be read; fix it, or delete it to trust no project"
+            )))
         })
     }
 

@@ -67,14 +67,15 @@ impl Filter {
             }
         }
         // A search of folders may name the files that it is after.
-        let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
         let globs = Vec::from_iter(args.values("--include -g --glob --iglob"));
-        files.extend(
-            shell.secret_files_picked(&folders, &Word::join(globs.iter().copied(), " ").text())?,
-        );
-        for glob in globs.into_iter().filter(|glob| !glob.text().contains('!')) {
-            let name = glob.folder_and_name().1.trim_end('*');
-            files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
+        if !globs.is_empty() {
+            let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
+            let all = Word::join(globs.iter().copied(), " ").text();
+            files.extend(shell.secret_files_picked(&folders, &all)?);
+            for glob in globs.into_iter().filter(|glob| !glob.text().contains('!')) {
+                let name = glob.folder_and_name().1.trim_end('*');
+                files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
+            }
         }
         let content = files::read(shell, &files, stdin)?;
         let lines = |change: &dyn Fn(&Word) -> Word| {

@@ -19,12 +19,13 @@ const MATCH_COST: usize = 64;
 impl Shell<'_> {
     /// Records a delete. What is outside the project, or all of it, is lost whatever it holds.
     pub(super) fn take_away(&mut self, delete: Delete) -> Result<()> {
-        let (folder, is_whole) = (delete.path.clone(), delete.extent != Extent::Entry);
+        let inside = self.around.project.and_then(|root| below(&delete.path.written, root));
+        let may_hide_some = !delete.moved
+            && delete.extent != Extent::Entry
+            && inside.is_some_and(|rest| !rest.is_empty() && !rest.split('/').any(is_rebuilt));
+        let folder = may_hide_some.then(|| delete.path.clone());
         self.actions.list.push(Action::Delete(delete));
-        let inside = self.around.project.and_then(|root| below(&folder.written, root));
-        if is_whole
-            && inside.is_some_and(|rest| !rest.is_empty() && !rest.split('/').any(is_rebuilt))
-        {
+        if let Some(folder) = folder {
             for file in self.secret_files_below(&folder)? {
                 let path = resolve(self.around.machine, &file, LastLink::Keep);
                 // What a link leads to stays.

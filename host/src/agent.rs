@@ -14,6 +14,7 @@ mod gist;
 mod mcp;
 mod moment;
 mod probe;
+mod quirks;
 mod registration;
 mod review;
 mod settings;
@@ -29,6 +30,7 @@ use gist::Gist;
 use hookcage_contract::Message;
 use moment::Events;
 pub use moment::Moment;
+use quirks::Quirks;
 use registration::{Registration, Switch};
 pub use review::{Gravity, Problem, Review};
 pub use settings::{Settings, is_registered_in};
@@ -64,6 +66,7 @@ struct Adapter {
     messages: fn(&serde_json::Value) -> Vec<Message>,
     encode: fn(Moment, Gist) -> Reply,
     registration: Registration,
+    quirks: Quirks,
 }
 
 impl Agent {

@@ -10,8 +10,10 @@ use serde_json::{Map, Value, json};
 use super::event::{self, Object};
 use super::gist::{Gist, HOLD_MARK};
 use super::moment::Power;
-use super::{Agent, Moment, Reply, copilot};
+use super::{Agent, Moment, Reply, is_registered_in};
 use crate::call::Call;
+use crate::home::Home;
+use crate::site::Site;
 use crate::transcript::Transcript;
 use crate::verdict::Verdict;
 
@@ -43,9 +45,8 @@ impl Caller {
         let name = event.string("hook_event_name");
         let agent = (hint.agent.filter(|agent| *agent != Agent::Claude))
             .unwrap_or_else(|| recognise(event, name.as_deref().unwrap_or_default()));
-        let name = name.or_else(|| {
-            (agent == Agent::Copilot && hint.on.is_none()).then(|| copilot::event_name(event))
-        });
+        let name =
+            name.or_else(|| hint.on.is_none().then(|| (agent.quirks().event_name)(event))?);
         let moment = agent.adapter().events.identify(name.as_deref(), hint.on);
         Self { agent, moment, is_sure: true }
     }
@@ -57,6 +58,15 @@ impl Caller {
 
     pub fn can_refuse(self) -> bool {
         self.moment.power != Power::Tell
+    }
+
+    /// Whether this is another agent's entry, and the caller's own hears of the event too.
+    pub fn is_echo(self, hint: Hint, home: &Home) -> bool {
+        self.agent.quirks().echoes
+            && hint.agent != Some(self.agent)
+            // Only a tool is worth judging twice.
+            && self.moment.kind != EventKind::PreTool
+            && is_registered_in(home, &self.agent.file(&Site::user(home)))
     }
 
     pub fn encode(self, verdict: &Verdict) -> Reply {

@@ -11,10 +11,10 @@ mod validate;
 
 pub use home::home;
 pub use neighbours::{HOOKIFY, Neighbours};
-pub(super) use register::reminder;
+pub(super) use register::{PROJECT_SETTINGS, reminder};
 pub use transcript::{PastCall, folder_of, past_calls};
 
-use super::Adapter;
+use super::{Adapter, Quirks};
 
 pub(super) static ADAPTER: Adapter = Adapter {
     name: "claude",
@@ -25,4 +25,9 @@ pub(super) static ADAPTER: Adapter = Adapter {
     messages: transcript::messages,
     encode: encode::encode,
     registration: register::REGISTRATION,
+    quirks: Quirks {
+        reads_byte_order_mark: true,
+        only_managed: Some(register::ONLY_MANAGED),
+        ..Quirks::NONE
+    },
 };

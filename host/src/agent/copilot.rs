@@ -5,12 +5,11 @@ mod encode;
 mod register;
 mod transcript;
 
-pub(super) use decode::event_name;
 use hookcage_contract::EventKind::*;
 
-use super::Adapter;
 use super::moment::Power::*;
 use super::moment::{Events, moment};
+use super::{Adapter, Quirks};
 
 pub(super) static ADAPTER: Adapter = Adapter {
     name: "copilot",
@@ -41,4 +40,5 @@ pub(super) static ADAPTER: Adapter = Adapter {
     messages: transcript::messages,
     encode: encode::encode,
     registration: register::REGISTRATION,
+    quirks: Quirks { event_name: decode::event_name, ..Quirks::NONE },
 };

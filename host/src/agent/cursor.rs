@@ -6,9 +6,9 @@ mod register;
 
 use hookcage_contract::EventKind::*;
 
-use super::Adapter;
 use super::moment::Power::*;
 use super::moment::{Events, moment};
+use super::{Adapter, Quirks};
 
 pub(super) static ADAPTER: Adapter = Adapter {
     name: "cursor",
@@ -39,4 +39,5 @@ pub(super) static ADAPTER: Adapter = Adapter {
     messages: |_| Vec::new(),
     encode: encode::encode,
     registration: register::REGISTRATION,
+    quirks: Quirks { echoes: true, ..Quirks::NONE },
 };

@@ -8,9 +8,9 @@ mod transcript;
 
 use hookcage_contract::EventKind::*;
 
-use super::Adapter;
 use super::moment::Power::*;
 use super::moment::{Events, moment};
+use super::{Adapter, Quirks};
 
 pub(super) static ADAPTER: Adapter = Adapter {
     name: "gemini",
@@ -32,4 +32,5 @@ pub(super) static ADAPTER: Adapter = Adapter {
     messages: transcript::messages,
     encode: encode::encode,
     registration: register::REGISTRATION,
+    quirks: Quirks::NONE,
 };

@@ -125,10 +125,9 @@ impl Review {
         }
     }
 
-    /// Only Claude Code reads a file that starts with a byte-order mark.
     fn find_marks(&mut self) {
-        let marked =
-            self.files().filter(|one| one.has_byte_order_mark() && self.agent != Agent::Claude);
+        let is_read = self.agent.quirks().reads_byte_order_mark;
+        let marked = self.files().filter(|one| one.has_byte_order_mark() && !is_read);
         for path in Vec::from_iter(marked.map(|one| one.path.clone())) {
             let what =
                 format!("{} starts with a byte-order mark, so it is not read", path.display());

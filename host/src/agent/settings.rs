@@ -20,9 +20,6 @@ use super::{Agent, Moment};
 use crate::files::{self, BYTE_ORDER_MARK};
 use crate::site::{Site, Tier};
 
-/// Claude Code's managed setting without which a project's own hook could change a call once it is judged.
-pub(super) const ONLY_MANAGED: &str = "allowManagedHooksOnly";
-
 /// The file that has one scope's entries for one agent.
 pub struct Settings {
     pub path: PathBuf,
@@ -57,7 +54,7 @@ impl Settings {
     }
 
     pub fn allows_other_hooks(&self) -> bool {
-        self.document.to_serde_value().is_none_or(|settings| settings[ONLY_MANAGED] != true)
+        self.agent.quirks().only_managed.is_none_or(|key| self.original[key] != true)
     }
 
     /// hookcage's handlers, as the file was read.
@@ -88,8 +85,9 @@ impl Settings {
         let set =
             |key, value: CstInputValue| root.get(key).is_none().then(|| root.append(key, value));
         let set_version = !has_groups && set("version", 1.into()).is_some();
-        let is_managed = self.site.tier == Tier::System && self.agent == Agent::Claude;
-        let set_only_managed = is_managed && set(ONLY_MANAGED, true.into()).is_some();
+        let only_managed =
+            self.agent.quirks().only_managed.filter(|_| self.site.tier == Tier::System);
+        let set_only_managed = only_managed.and_then(|key| set(key, true.into())).is_some();
         let id = match self.id() {
             Some(id) => id,
             None => {
@@ -147,12 +145,11 @@ impl Settings {
         }
         let needs_version =
             root.object_value("hooks").is_some_and(|left| !left.properties().is_empty());
-        for (key, is_ours) in [
-            (ONLY_MANAGED, receipt.set_only_managed),
-            ("version", receipt.set_version && !needs_version),
-        ] {
-            root.get(key).filter(|_| is_ours).into_iter().for_each(|property| property.remove());
-        }
+        let ours = [
+            self.agent.quirks().only_managed.filter(|_| receipt.set_only_managed),
+            (receipt.set_version && !needs_version).then_some("version"),
+        ];
+        ours.into_iter().filter_map(|key| root.get(key?)).for_each(|property| property.remove());
         let text = self.document.to_string();
         let is_bare = text.split_whitespace().collect::<String>() == "{}";
         if is_bare && !was_there("") && !self.path.is_symlink() {

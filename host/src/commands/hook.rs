@@ -17,7 +17,6 @@ use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, Standing, judge};
 use crate::output::WITHHELD;
-use crate::site::Site;
 use crate::verdict::Verdict;
 use crate::waiver::Claim;
 use crate::{failsafe, files, plan};
@@ -135,12 +134,7 @@ impl Hook {
         if self.probe.is_some() {
             return judge(home, call, Mode::Dry);
         }
-        // Its own entry hears of this too. Only a tool is worth judging twice.
-        if caller.agent == Agent::Cursor
-            && args.agent != Some(Agent::Cursor)
-            && call.kind != EventKind::PreTool
-            && agent::is_registered_in(home, &caller.agent.file(&Site::user(home)))
-        {
+        if caller.is_echo(args.hint(), home) {
             failsafe::send(&Reply::default());
         }
         let prepare_line = |verdict: Verdict| {

@@ -3,10 +3,8 @@
 use anyhow::{Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::agent::Agent;
 use crate::terminal;
-
-/// The agents that can type into a terminal of their own with no hook being told.
-const TYPISTS: [&str; 1] = ["codex"];
 
 /// `deed` is what only the user can do.
 pub fn confirm(question: &str, deed: &str) -> Result<()> {
@@ -20,5 +18,5 @@ fn is_below_typist() -> bool {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing());
     let own = system.process(Pid::from_u32(std::process::id()));
     let mut line = std::iter::successors(own, |process| system.process(process.parent()?));
-    line.any(|process| TYPISTS.iter().any(|name| process.name() == *name))
+    line.any(|process| Agent::typists().any(|name| process.name() == name))
 }

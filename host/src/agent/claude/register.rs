@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::events::EVENTS;
 use crate::agent::entry::{Entry, ID_PREFIX, Launch, TIMEOUT, handlers, id_in};
-use crate::agent::settings::ONLY_MANAGED;
 use crate::agent::{Moment, Registration, Review, Switch, stored};
+
+pub const ONLY_MANAGED: &str = "allowManagedHooksOnly";
 
 pub const PROJECT_SETTINGS: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 

@@ -51,10 +51,9 @@ const TELLTALES: [(&str, &str); 8] = [
     ("sessionEnd", "reason"),
 ];
 
-/// The name of an event that neither its payload nor its entry names.
-pub fn event_name(event: &Object) -> String {
+pub fn event_name(event: &Object) -> Option<String> {
     let told = TELLTALES.iter().find(|(_, key)| event.has(key)).map(|(name, _)| *name);
-    event.string("hookName").or(told.map(Into::into)).unwrap_or_default()
+    event.string("hookName").or(told.map(Into::into))
 }
 
 pub fn decode(event: &Object, moment: Moment, _: Hint) -> Result<Call> {

@@ -1,7 +1,7 @@
 //! hookcage's entries for Copilot CLI, which are in a file of their own.
 
 use crate::agent::entry::{Entry, Launch, TIMEOUT};
-use crate::agent::{Moment, Registration, Switch};
+use crate::agent::{Moment, Registration, Switch, claude};
 
 pub const REGISTRATION: Registration = Registration {
     programs: &["copilot"],
@@ -19,8 +19,8 @@ pub const REGISTRATION: Registration = Registration {
     switches: &[Switch { key: "disableAllHooks", is_off: |value| *value != false }],
     user_settings: &["settings.json", "config.json"],
     project_settings: &[
-        ".claude/settings.json",
-        ".claude/settings.local.json",
+        claude::PROJECT_SETTINGS[0],
+        claude::PROJECT_SETTINGS[1],
         ".github/copilot/settings.json",
         ".github/copilot/settings.local.json",
     ],

@@ -28,7 +28,7 @@ use crate::named::Command;
 use crate::rule_files::Pattern;
 use crate::sandbox::{Program, Sandbox};
 use crate::site::Site;
-use crate::supply::{Import, Trust};
+use crate::supply::{Linkage, Trust};
 use crate::tuning::Tuning;
 
 /// Starts the names of what the cache holds for projects.
@@ -117,7 +117,7 @@ struct Entry {
     name: String,
     setup: Setup,
     route: Route,
-    imports: Vec<Import>,
+    linkage: Linkage,
     /// The name of its compiled code in the cache.
     code: String,
     /// Its module and signature. They are compared only for a call that it concerns, so that other
@@ -199,9 +199,9 @@ impl Plan {
                 Ok(wanted.map(|(_, step)| step.clone()).collect())
             }
             State::Cached(cache, Stored { entries, .. }) => {
-                let load = |Entry { name, setup, imports, code, stored, .. }| {
+                let load = |Entry { name, setup, linkage, code, stored, .. }| {
                     let code = cache.get(&code).filter(|_| stored.are_unchanged())?;
-                    Some(Step { name, setup, program: Ok(sandbox.map(&code, imports).ok()?) })
+                    Some(Step { name, setup, program: Ok(sandbox.map(&code, linkage).ok()?) })
                 };
                 let wanted = entries.into_iter().filter(|entry| entry.route.wants(event));
                 match wanted.map(load).collect() {

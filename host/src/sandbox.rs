@@ -30,7 +30,7 @@ use wasmtime::{Config, Engine, Store, WasmBacktraceDetails};
 use crate::cache::Sealed;
 use crate::named::Runner;
 use crate::rule_files::RuleFile;
-use crate::supply::Import;
+use crate::supply::{Import, Linkage};
 use crate::{audit, state};
 
 /// What one run of a policy can reach, and what it has left there.
@@ -102,18 +102,18 @@ impl Sandbox {
     }
 
     /// Maps code from the cache.
-    pub fn map(&self, code: &Sealed, imports: Vec<Import>) -> Result<Program> {
+    pub fn map(&self, code: &Sealed, linkage: Linkage) -> Result<Program> {
         // SAFETY: the seal shows that the file is what `compile` made. The cache replaces its files
         // by renaming, so a mapping never changes.
         let component = unsafe { Component::deserialize_file(self.engine()?, code.path()) }?;
-        Ok(Program { component, imports, linked: Arc::default() })
+        Ok(Program { component, linkage, linked: Arc::default() })
     }
 
     /// Loads code that has just been compiled.
-    pub fn load(&self, code: &Compiled, imports: Vec<Import>) -> Result<Program> {
+    pub fn load(&self, code: &Compiled, linkage: Linkage) -> Result<Program> {
         // SAFETY: only `compile` makes a `Compiled`.
         let component = unsafe { Component::deserialize(self.engine()?, code.bytes()) }?;
-        Ok(Program { component, imports, linked: Arc::default() })
+        Ok(Program { component, linkage, linked: Arc::default() })
     }
 }
 
@@ -121,7 +121,7 @@ impl Sandbox {
 #[derive(Clone)]
 pub struct Program {
     component: Component,
-    imports: Vec<Import>,
+    linkage: Linkage,
     linked: Arc<OnceLock<PolicyPre<Guest>>>,
 }
 
@@ -176,7 +176,8 @@ impl Program {
 
     /// Whether its answer can depend on earlier calls, or on what a command says.
     pub fn has_history(&self) -> bool {
-        self.imports
+        self.linkage
+            .imports
             .iter()
             .any(|import| matches!(import, Import::State | Import::Commands | Import::Transcript))
     }
@@ -186,7 +187,7 @@ impl Program {
             return Ok(linked);
         }
         let mut linker = Linker::new(self.component.engine());
-        self.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
+        self.linkage.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
         let linked = PolicyPre::new(linker.instantiate_pre(&self.component)?)?;
         Ok(self.linked.get_or_init(|| linked))
     }
@@ -199,13 +200,9 @@ impl Program {
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Run<T> {
         let engine = self.component.engine();
-        let has_wasi = self.imports.contains(&Import::Wasi);
+        let has_wasi = self.linkage.imports.contains(&Import::Wasi);
         let guest = Guest {
-            limits: Limits::new(
-                input_bytes,
-                has_wasi || self.imports.contains(&Import::Nested),
-                access.most_fuel,
-            ),
+            limits: Limits::new(input_bytes, has_wasi || self.linkage.is_nested, access.most_fuel),
             payload: payload.clone(),
             access,
             effects: Vec::new(),
@@ -250,6 +247,5 @@ fn link(import: Import, linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         Import::State => session::link_state(linker),
         Import::Commands => session::link_commands(linker),
         Import::Wasi => wasi::link(linker),
-        Import::Nested => Ok(()),
     }
 }

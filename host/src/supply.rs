@@ -17,7 +17,9 @@ pub mod standard;
 mod toml;
 mod trust;
 
-pub use capability::{Import, check_grants, check_provided, commands_in, globs_in, rule_files_in};
+pub use capability::{
+    Import, Linkage, check_grants, check_provided, commands_in, globs_in, rule_files_in,
+};
 pub use config::{Config, Instance};
 pub use lock::Pin;
 pub use module::{Module, VerifiedModule};

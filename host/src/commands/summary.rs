@@ -46,8 +46,8 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn new(module: &'a Module, signature: Vouched) -> Self {
-        let Module { manifest, sha256, imports, .. } = module;
-        let imports_wasi = imports.contains(&Import::Wasi);
+        let Module { manifest, sha256, linkage, .. } = module;
+        let imports_wasi = linkage.imports.contains(&Import::Wasi);
         Self { manifest, sha256, size: module.bytes().len(), imports_wasi, signature }
     }
 

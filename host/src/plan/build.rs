@@ -120,7 +120,7 @@ impl Workshop<'_> {
             name: name.into(),
             setup: Setup { commands, ..setup.clone().of(&module) },
             route: Route::new(module.manifest.wants.clone(), needs.as_ref())?,
-            imports: module.imports.clone(),
+            linkage: module.linkage.clone(),
             code,
             stored,
         };

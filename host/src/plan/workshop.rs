@@ -93,7 +93,7 @@ impl<'a> Workshop<'a> {
         };
         for name in [&shared, &own] {
             if let Some(code) = self.cache.as_ref().and_then(|cache| cache.get(name))
-                && let Ok(program) = self.sandbox.map(&code, module.imports.clone())
+                && let Ok(program) = self.sandbox.map(&code, module.linkage.clone())
             {
                 return Ok((name.clone(), program));
             }
@@ -121,7 +121,7 @@ impl<'a> Workshop<'a> {
                 Err(CompileError::Machine(_)) => Ok(()),
             };
         }
-        self.sandbox.load(&compiled?, module.imports.clone())
+        self.sandbox.load(&compiled?, module.linkage.clone())
     }
 
     /// Replaces the cached plan. Code that it does not name goes, though a project's only when old,

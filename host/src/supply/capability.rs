@@ -28,8 +28,15 @@ pub enum Import {
     State,
     Commands,
     Wasi,
-    /// Components inside it call each other, and the host converts their strings.
-    Nested,
+}
+
+/// What the sandbox must know of a module besides its code.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Linkage {
+    /// Each is linked only for the components that have it.
+    pub imports: Vec<Import>,
+    /// Whether components inside it call each other, so that the host converts their strings.
+    pub is_nested: bool,
 }
 
 /// Each of the contract's interfaces, and the capability that it needs or the start of that.

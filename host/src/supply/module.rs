@@ -12,7 +12,7 @@ use ssh_key::public::KeyData;
 use wasmparser::{ComponentTypeRef, Parser, Payload};
 
 use super::standard::Standard;
-use super::{Import, Signature, fingerprint};
+use super::{Import, Linkage, Signature, fingerprint};
 use crate::files;
 
 /// The largest module, in bytes.
@@ -29,8 +29,7 @@ pub struct Module {
     /// In hexadecimal.
     pub sha256: String,
     pub manifest: Manifest,
-    /// Each is linked only for the components that have it.
-    pub imports: Vec<Import>,
+    pub linkage: Linkage,
     /// The names of the interfaces that it imports, and of those that it exports.
     pub interfaces: [Vec<String>; 2],
 }
@@ -91,7 +90,7 @@ impl Module {
             }
         }
         imported.iter().chain(&exports).copied().try_for_each(check_contract)?;
-        let mut imports = Import::all_of(&imported)?;
+        let imports = Import::all_of(&imported)?;
         ensure!(exports.contains(&GUARD), "it does not export {GUARD}");
         let manifest = match manifests[..] {
             [] => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
@@ -99,10 +98,10 @@ impl Module {
             _ => bail!("it has more than one manifest"),
         };
         imports.iter().try_for_each(|import| import.check_requested(&manifest.capabilities))?;
-        imports.extend(is_nested.then_some(Import::Nested));
+        let linkage = Linkage { imports, is_nested };
         let interfaces =
             [imported, exports].map(|names| names.into_iter().map(Into::into).collect());
-        Ok(Self { bytes, sha256, manifest, imports, interfaces })
+        Ok(Self { bytes, sha256, manifest, linkage, interfaces })
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -336,6 +336,21 @@ fn sign_finds_the_usual_key_or_says_what_is_wrong() {
 }
 
 #[test]
+fn sign_refuses_a_key_that_is_open_to_others() {
+    let lab = Lab::bare();
+    lab.write("mine.wasm", module());
+    lab.keygen("key", "ed25519");
+    let sign = |mode: &str, key| {
+        lab.run_after(&format!("chmod {mode} key"), &["sign", "mine.wasm", "--key", key], "")
+    };
+    for (mode, key) in [("644", "key"), ("640", "key.pub"), ("602", "key")] {
+        sign(mode, key).exits(1).says("run `chmod 600 key`");
+    }
+    assert!(!lab.path("mine.wasm.sig").exists());
+    sign("400", "key").exits(0);
+}
+
+#[test]
 fn keys_and_signatures_survive_being_saved_on_windows() {
     let lab = Lab::bare();
     let file = lab.signed("mine", &module());

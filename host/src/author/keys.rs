@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, IsTerminal, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -98,6 +98,7 @@ impl Key {
         if is_on_token {
             return sign_in_openssh(path, module).with_context(cannot);
         }
+        check_private(path)?;
         if key.is_encrypted() {
             ensure!(
                 io::stderr().is_terminal(),
@@ -122,6 +123,18 @@ impl Key {
             .find(is_public)
             .map(Into::into)
     }
+}
+
+/// Refuses the key files that ssh-keygen does: those of the user's own that others have any right to.
+fn check_private(key: &Path) -> Result<()> {
+    let found = key.metadata()?;
+    ensure!(
+        found.mode() & 0o077 == 0 || found.uid() != rustix::process::getuid().as_raw(),
+        "the private key {} is open to other users; run `chmod 600 {}`",
+        key.display(),
+        terminal::quoted(&key.to_string_lossy())
+    );
+    Ok(())
 }
 
 pub fn generate() -> Result<PrivateKey> {

@@ -101,3 +101,20 @@ fn what_it_keeps_for_an_exception_has_no_secret() {
             && !lab.read(LOG).contains(&key())
     );
 }
+
+#[test]
+fn a_line_of_a_newer_format_is_read_or_else_named() {
+    let lab = Lab::new();
+    lab.bash("ls").is_silent();
+    lab.writing(".env", "A=1").exits(2);
+    let (log, id) = (lab.read(LOG), lab.last_id());
+    let (earlier, refusal) = log.trim_end().rsplit_once('\n').unwrap();
+    let newer = refusal.replace(r#"{"version":1,"#, r#"{"version":2,"novel":true,"#);
+    let reshaped = newer.replace(r#""verdict":"deny""#, r#""verdict":["deny"]"#);
+    for args in [&["why"][..], &["why", &id]] {
+        lab.write(LOG, format!("{earlier}\n{newer}\n"));
+        lab.run(args).exits(0).says(".env");
+        lab.write(LOG, format!("{earlier}\n{reshaped}\n"));
+        lab.run(args).exits(1).says("format version 2").says("upgrade hookcage");
+    }
+}

@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Result, bail};
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::{Action, EventKind};
+use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::Mask;
 use crate::call::Call;
 use crate::judge::Judgement;
-use crate::machine;
 use crate::spelling::describe;
 use crate::terminal::shortened;
 use crate::tuning::file_of;
 use crate::verdict::{Decision, Objection, Verdict};
+use crate::{files, machine};
 
 const VERSION: u32 = 1;
 
@@ -97,6 +99,21 @@ impl Entry {
             verdict: "pass".into(),
             ..Self::default()
         }
+    }
+
+    /// `None` for a damaged line. It fails on one of a newer format, unless that reads as this one.
+    pub fn of_line(line: &[u8]) -> Result<Option<Self>> {
+        // A hook that was killed as it wrote leaves a stump before the next line.
+        let whole = &line[memmem::rfind(line, LINE_START.as_bytes()).unwrap_or(0)..];
+        let entry = serde_json::from_slice(whole).ok();
+        if entry.is_none()
+            && let Some(version) = files::version_of(whole).filter(|version| *version > VERSION)
+        {
+            bail!(
+                "its line in the log has format version {version}, and this hookcage reads {VERSION}; upgrade hookcage"
+            );
+        }
+        Ok(entry)
     }
 
     /// Whether the call was refused or asked about.

@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use memchr::{memchr, memmem};
+use memchr::{memchr, memmem, memrchr};
 
-use super::{Entry, LINE_START, current, files};
+use super::{Entry, current, files};
 use crate::home::Home;
 
 /// The fewest characters of an id that stand for it.
@@ -23,10 +23,12 @@ fn latest(
         let log = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         let entries = memmem::rfind_iter(&log, needle).filter_map(|at| {
             let end = memchr(b'\n', &log[at..]).map_or(log.len(), |length| at + length);
-            serde_json::from_slice(&log[memmem::rfind(&log[..at], LINE_START.as_bytes())?..end])
-                .ok()
+            let start = memrchr(b'\n', &log[..at]).map_or(0, |before| before + 1);
+            Entry::of_line(&log[start..end]).map(|entry| entry.filter(&is_wanted)).transpose()
         });
-        found.extend(entries.filter(&is_wanted).take(most - found.len()));
+        for entry in entries.take(most - found.len()) {
+            found.push(entry.context("cannot read that event")?);
+        }
         if found.len() == most {
             break;
         }

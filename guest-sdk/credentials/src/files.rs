@@ -1,5 +1,6 @@
 //! Tells from its path alone whether a file holds credentials. Every path here is in lower case.
 
+pub use hookcage_matching::file_name as name;
 use hookcage_matching::listed;
 
 /// Parts of a name that mark a file as holding no real values.
@@ -51,6 +52,13 @@ pub const TELLTALES: [&str; 21] = [
     "account", "adminsdk", "tfstate", "kube", ".ssh", "netrc", "pass", "pypirc", "token",
 ];
 
+/// How the names of text files start that are [certainly](Secrecy::Certain) secret in their place.
+#[rustfmt::skip]
+const NAME_STARTS: [&str; 15] = [
+    ".env", ".dev.vars", "id_", ".netrc", ".pgpass", ".my.cnf", ".git-credentials", ".pypirc",
+    ".vault-token", ".s3cfg", ".databrickscfg", ".npmrc", ".credentials", "credentials", "master.key",
+];
+
 /// How sure it is that a file holds credentials.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Secrecy {
@@ -100,6 +108,16 @@ pub fn secrecy(path: &str) -> Option<Secrecy> {
     }
 }
 
+/// Whether a text starts, in any case, as the name of a secret file does. It is far quicker than
+/// [`secrecy`], and misses the logins that have an everyday name, such as `.kube/config`.
+pub fn starts_like_secret_name(text: &[u8]) -> bool {
+    let starts = |start: &&str| {
+        text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
+    };
+    matches!(text, [b'.' | b'i' | b'I' | b'c' | b'C' | b'm' | b'M', ..])
+        && NAME_STARTS.iter().any(starts)
+}
+
 fn is_login(path: &str) -> bool {
     let is_in = |login: &str| {
         let is_whole = |(start, _): (usize, &str)| {
@@ -136,11 +154,6 @@ fn is_named_for_secrets(name: &str) -> bool {
             && (stem.ends_with("-key")
                 || stem.contains("service-account")
                 || parts.iter().any(|part| stem.contains(part)))
-}
-
-/// The last part of a path.
-pub fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// Whether a name is that of `.env` or a variant of it, other than a template.
@@ -195,6 +208,17 @@ mod tests {
         for path in secret.split(' ') {
             assert!(secrecy(path).is_some(), "{path}");
             assert!(TELLTALES.iter().any(|word| path.contains(word)), "{path}");
+        }
+    }
+
+    #[test]
+    fn every_hidden_login_file_passes_the_quick_test() {
+        let is_file =
+            |login: &&str| !login.contains('/') && !listed(".gnupg .password-store", login);
+        let hidden = LOGINS.split(' ').filter(|login| login.starts_with('.')).filter(is_file);
+        for name in hidden.chain(NAME_STARTS) {
+            assert!(starts_like_secret_name(name.as_bytes()), "{name}");
+            assert!(starts_like_secret_name(name.to_uppercase().as_bytes()), "{name}");
         }
     }
 

@@ -5,6 +5,8 @@ use std::str::Bytes;
 
 use serde::{Deserialize, Serialize};
 
+use crate::file_name;
+
 /// The most patterns that the braces of one glob may stand for. A match tries each in turn.
 const MAX_CHOICES: usize = 4096;
 
@@ -31,7 +33,7 @@ impl Anchors<'_> {
         } else if glob.starts_with('/') || glob.starts_with("**/") {
             fast_glob::glob_match(&glob, &path)
         } else if !glob.contains('/') {
-            path.rsplit('/').next().is_some_and(|name| fast_glob::glob_match(&glob, name))
+            fast_glob::glob_match(&glob, file_name(&path))
         } else {
             let glob = glob.trim_start_matches("./");
             match self.project {

@@ -1,4 +1,4 @@
-//! What the names of files say about their worth.
+//! The names of files, and what they say about their worth.
 
 use crate::listed;
 
@@ -10,6 +10,11 @@ const REBUILT: &str = "node_modules target build dist out coverage __pycache__ .
 
 /// Endings of files that are of no lasting value.
 const FLEETING: &str = "pyc o tmp log pid sock lock swp orig";
+
+/// The last part of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
 
 /// Whether a name, or a pattern of names, is that of build output, a cache or the like.
 pub fn is_rebuilt(name: &str) -> bool {

@@ -43,6 +43,11 @@ pub fn expand(shell: &mut Shell, pattern: &str) -> Result<Vec<String>> {
     Ok(paths)
 }
 
+/// The path that a search's glob such as `**/.env*` names, whether or not a file is there.
+pub fn kind_of_file(glob: &str) -> &str {
+    glob.trim_start_matches("**/").trim_end_matches('*')
+}
+
 /// The name that a part of a pattern spells, if it has no wildcard.
 fn literal(part: &str) -> Option<String> {
     let mut name = String::new();

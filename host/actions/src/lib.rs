@@ -13,6 +13,7 @@ mod success;
 
 use std::ops::Range;
 
+pub use glob::kind_of_file;
 use hookcage_contract::{
     Action, Delete, Extent, FileKind, McpCall, Path, Read, TextId, Unknown, Unresolved, Write,
     WriteMode,

@@ -1,6 +1,7 @@
 //! The file system as data, and paths resolved against it.
 
 use hookcage_contract::{FileKind, Path};
+use hookcage_matching::file_name;
 
 /// How many links one path may pass through. Linux stops at the same number.
 const MAX_LINKS: usize = 40;
@@ -56,7 +57,7 @@ pub enum LastLink {
 impl Surroundings<'_> {
     /// The user's name, which is taken to be that of their home directory.
     pub(crate) fn user(&self) -> &str {
-        self.home.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+        file_name(self.home.trim_end_matches('/'))
     }
 
     /// A path as a file tool takes it: literal, apart from a leading `~`.

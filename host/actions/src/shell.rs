@@ -32,7 +32,7 @@ use hookcage_contract::{Delete, Unresolved};
 use lift::Part;
 pub use scope::PROJECT_VARIABLE;
 pub(crate) use scope::Place;
-use scope::Scope;
+use scope::{Directory, Scope};
 pub(crate) use stream::Stream;
 pub(crate) use targets::{Change, FRESH_FOLDER};
 pub(crate) use word::{Kind, Word};
@@ -212,6 +212,17 @@ impl Shell<'_> {
         self.source(&code.as_code(), stdin)
     }
 
+    /// Follows `code` as shell text if that is known, in this shell. `name` says where it is from.
+    pub fn eval_stream(&mut self, code: &Stream, name: String, stdin: &Stream) -> Result<Stream> {
+        match &code.text {
+            Some(text) => self.eval(text, stdin),
+            None => {
+                self.execute(&code.flow, name);
+                Ok(Stream::UNKNOWN)
+            }
+        }
+    }
+
     fn source(&mut self, source: &str, stdin: &Stream) -> Result<Stream> {
         let lifted = lift::lift(source, &mut self.parts);
         let followed = lifted.and_then(|text| self.lifted(&text, stdin));
@@ -258,6 +269,35 @@ impl Shell<'_> {
         let result = self.nested(body);
         (self.scope, self.others) = outer;
         result
+    }
+
+    /// Follows `body` in a new shell process, with `arguments` as `$1` onwards.
+    pub fn child_shell(
+        &mut self,
+        arguments: &[Word],
+        body: impl FnOnce(&mut Self) -> Result<Stream>,
+    ) -> Result<Stream> {
+        self.subshell(|shell| {
+            shell.scope.enter_child(arguments);
+            body(shell)
+        })
+    }
+
+    /// Follows `body` on another machine or in a container, starting in `directory`. Home is taken
+    /// to have the same path there, so that what holds for `~` holds there too.
+    pub fn elsewhere(
+        &mut self,
+        place: Place,
+        directory: &Word,
+        body: impl FnOnce(&mut Self) -> Result<Stream>,
+    ) -> Result<Stream> {
+        self.subshell(|shell| {
+            shell.scope = Scope::new(shell.around);
+            shell.scope.place = Some(Rc::new(place));
+            shell.scope.directory =
+                Directory { path: directory.clone(), if_unset: directory.if_unset() };
+            body(shell)
+        })
     }
 
     /// Counts work against the limits.

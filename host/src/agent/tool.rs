@@ -2,13 +2,13 @@
 //! policy fits all.
 
 use anyhow::{Context, Result};
-use hookcage_actions::{Operation, Text};
+use hookcage_actions::{Operation, Text, kind_of_file};
 use hookcage_contract::{EventKind, McpCall, WriteMode};
 use hookcage_matching::listed;
 use serde_json::Value;
 
 use super::entry::items;
-use super::event::{Object, parse};
+use super::event::{Object, is_json, parse};
 use super::mcp;
 
 /// Tools that touch no file and run no command themselves. A subagent's calls are hooked one by one.
@@ -63,8 +63,8 @@ impl<'a> Input<'a> {
 
     /// A text that an agent sends in place of JSON is one string.
     fn whole(&self) -> Result<Value> {
-        let is_json = || serde_json::from_str::<serde::de::IgnoredAny>(self.json).is_ok();
-        parse(self.json).or_else(|error| if is_json() { Err(error) } else { Ok(self.json.into()) })
+        parse(self.json)
+            .or_else(|error| if is_json(self.json) { Err(error) } else { Ok(self.json.into()) })
     }
 
     /// One text or a list of them, or else the working directory.
@@ -83,11 +83,6 @@ impl<'a> Input<'a> {
 /// The usual name of a tool. Each row of `names` has one, and the agent's own for it.
 pub fn usual<'a>(names: &[(&'static str, &str)], own: &'a str) -> &'a str {
     names.iter().find(|(_, list)| listed(list, own)).map_or(own, |(name, _)| name)
-}
-
-/// What a glob such as `**/.env*` names.
-pub fn kind_of_file(glob: &str) -> &str {
-    glob.trim_start_matches("**/").trim_end_matches('*')
 }
 
 impl Tool {

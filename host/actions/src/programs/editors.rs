@@ -1,6 +1,6 @@
 //! Programs that change files in place, other than the [filters](super::filters).
 
-use hookcage_contract::{Unresolved, WriteMode};
+use hookcage_contract::Unresolved;
 
 use super::Call;
 use super::files::{Transfer, carry, cat, read};
@@ -10,7 +10,7 @@ use crate::shell::{Change, Result, Shell, Stream, Word};
 pub fn patch(shell: &mut Shell, call: &Call) -> Result<Stream> {
     match call.args.operands.first() {
         _ if call.args.has_exactly("--dry-run") => {}
-        Some(file) => shell.write(file, Change::new(WriteMode::Edit))?,
+        Some(file) => shell.edit([file])?,
         None => apply_diff(shell, call.stdin)?,
     }
     Ok(Stream::UNKNOWN)
@@ -28,8 +28,8 @@ pub fn git_apply(shell: &mut Shell, call: &Call) -> Result<Stream> {
 fn apply_diff(shell: &mut Shell, diff: &Stream) -> Result<()> {
     let text = diff.text.as_ref().map(Word::text).unwrap_or_default();
     let names = text.lines().filter_map(|line| line.strip_prefix("+++ ")?.split('\t').next());
-    let mut files = names.map(|name| Word::literal(name.strip_prefix("b/").unwrap_or(name)));
-    files.try_for_each(|file| shell.write(&file, Change::new(WriteMode::Edit)))
+    let files = names.map(|name| Word::literal(name.strip_prefix("b/").unwrap_or(name)));
+    shell.edit(&Vec::from_iter(files))
 }
 
 /// `apply_patch [PATCH]`.
@@ -75,16 +75,13 @@ fn take(shell: &mut Shell, step: Step) -> Result<()> {
 /// `json -I -f FILE`.
 pub fn json(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
     match args.value("-f") {
-        Some(file) if args.has("-I --in-place") => {
-            shell.write(file, Change::new(WriteMode::Edit)).map(|()| Stream::UNKNOWN)
-        }
+        Some(file) if args.has("-I --in-place") => shell.edit([file]).map(|()| Stream::UNKNOWN),
         file => Ok(Stream::carrying(read(shell, file.cloned().as_slice(), stdin)?.flow)),
     }
 }
 
 /// `sd FIND REPLACEMENT FILE…`.
 pub fn replace_in(shell: &mut Shell, call: &Call) -> Result<Stream> {
-    let mut files = call.args.operands.iter().skip(2).filter(|_| !call.args.has("-p --preview"));
-    files.try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
+    shell.edit(call.args.operands.iter().skip(2).filter(|_| !call.args.has("-p --preview")))?;
     Ok(Stream::carrying(call.stdin.flow.clone()))
 }

@@ -21,8 +21,7 @@ pub fn read(shell: &mut Shell, operands: &[Word], stdin: &Stream) -> Result<Stre
     }
     let mut content = Stream::SILENT;
     for word in operands {
-        let is_input = ["-", "/dev/stdin"].contains(&&*word.text());
-        content.extend(if is_input { stdin.clone() } else { shell.read(word)? });
+        content.extend(if word.is_stdin() { stdin.clone() } else { shell.read(word)? });
     }
     Ok(content)
 }
@@ -150,7 +149,7 @@ pub fn prune(shell: &mut Shell, Call { args, .. }: &Call) -> Result<Stream> {
     let deletes = (args.has("-d --delete") || args.operands.iter().any(|word| is_age(&word)))
         && !args.has("-t --test");
     for folder in args.operands.iter().filter(|word| deletes && !is_age(word)) {
-        shell.delete(&Word::join([folder, &Word::opaque("…")], "/"), false)?;
+        shell.delete(&folder.something_below(), false)?;
     }
     Ok(Stream::UNKNOWN)
 }

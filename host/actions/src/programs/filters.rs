@@ -3,10 +3,11 @@
 //! Some scripts keep the names in a file of `NAME=value` lines and drop the values, which is how
 //! people look at an env file safely.
 
-use hookcage_contract::{Input, WriteMode};
+use hookcage_contract::Input;
 
 use super::{Arguments, Call, files};
-use crate::shell::{Change, Result, Shell, Stream, Word};
+use crate::kind_of_file;
+use crate::shell::{Result, Shell, Stream, Word};
 
 /// A longer input is not followed as a list of files.
 const MAX_LISTING: usize = 64 << 10;
@@ -49,34 +50,20 @@ impl Filter {
         };
         let mut files = Vec::from_iter(operands.cloned());
         if edits {
-            files.iter().try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
+            shell.edit(&files)?;
             return Ok(Stream::UNKNOWN);
         }
         if self.in_place.is_empty()
             && args.has_exactly("-l --files-with-matches -L --files-without-match")
         {
-            let below = |folder: &Word| Word::join([folder, &Word::opaque("…")], "/").line();
-            let lines = Word::join(
-                &Vec::from_iter(
-                    files.iter().filter(|word| files::names_folder(shell, word)).map(below),
-                ),
-                "",
-            );
+            let folders = files.iter().filter(|word| files::names_folder(shell, word));
+            let lines = Vec::from_iter(folders.map(|folder| folder.something_below().line()));
             if !lines.is_empty() {
-                return files::read(shell, &files, stdin).map(|_| Stream::of(lines));
+                return files::read(shell, &files, stdin)
+                    .map(|_| Stream::of(Word::join(&lines, "")));
             }
         }
-        // A search of folders may name the files that it is after.
-        let globs = Vec::from_iter(args.values("--include -g --glob --iglob"));
-        if !globs.is_empty() {
-            let folders = if files.is_empty() { vec![Word::literal(".")] } else { files.clone() };
-            let all = Word::join(globs.iter().copied(), " ").text();
-            files.extend(shell.secret_files_picked(&folders, &all)?);
-            for glob in globs.into_iter().filter(|glob| !glob.text().contains('!')) {
-                let name = glob.folder_and_name().1.trim_end('*');
-                files.push(Word::join([&folders[0], &Word::literal(&name.text())], "/"));
-            }
-        }
+        files.extend(sought(shell, args, &files)?);
         let content = files::read(shell, &files, stdin)?;
         let lines = |change: &dyn Fn(&Word) -> Word| {
             let text = content.text.as_ref().filter(|text| text.len() <= MAX_LISTING)?;
@@ -99,6 +86,19 @@ impl Filter {
         });
         Ok(Stream::new(Input::Unknown, text, flow))
     }
+}
+
+/// The files in `folders` that a search is after, as far as its globs tell.
+fn sought(shell: &mut Shell, args: &Arguments, folders: &[Word]) -> Result<Vec<Word>> {
+    let globs = Vec::from_iter(args.values("--include -g --glob --iglob").map(Word::text));
+    if globs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let folders = if folders.is_empty() { &[Word::literal(".")] } else { folders };
+    let mut files = shell.secret_files_picked(folders, &globs.join(" "))?;
+    let named = |glob: &String| Word::join([&folders[0], &Word::literal(kind_of_file(glob))], "/");
+    files.extend(globs.iter().filter(|glob| !glob.contains('!')).map(named));
+    Ok(files)
 }
 
 /// What is left of a line of `ls` or `find`, when some or `most` of such lines are selected.

@@ -46,9 +46,7 @@ impl Interpreter {
             };
             let mut output = self.run_code(shell, &code, &args.operands, stdin)?;
             if args.has(self.filters) && (args.has("-i") || rest.has("-i")) {
-                rest.operands
-                    .iter()
-                    .try_for_each(|word| shell.write(word, Change::new(WriteMode::Edit)))?;
+                shell.edit(&rest.operands)?;
             } else if args.has(self.filters) {
                 output.flow.join(files::read(shell, &rest.operands, stdin)?.flow);
             }
@@ -56,13 +54,13 @@ impl Interpreter {
         }
         match args.operands.split_first() {
             _ if args.has_exactly("--version -V --help --check") => Ok(Stream::UNKNOWN),
-            Some((url, _)) if url.text().starts_with("http") && url.text().contains("://") => {
+            Some((url, _)) if url.is_url() => {
                 shell.execute(&Flow::DOWNLOAD, url.text());
                 Ok(Stream::UNKNOWN)
             }
             // For PHP, what follows `--` is for the script on its input.
             Some((script, rest))
-                if !(["-", "/dev/stdin"].contains(&&*script.text())
+                if !(script.is_stdin()
                     || args.dashes.is_some() && self.language == Some(Language::Php)) =>
             {
                 shell.start(script, rest, stdin, |shell, _| match shell.recall(script).cloned() {

@@ -123,7 +123,7 @@ pub fn after_dashes(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Resul
 /// `uv run` and its like, which also take the address of a script.
 pub fn run(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Stream> {
     match args.operands.first() {
-        Some(url) if url.after("http").is_some() && url.text().contains("://") => {
+        Some(url) if url.is_url() => {
             shell.execute(&Flow::DOWNLOAD, url.text());
             Ok(Stream::UNKNOWN)
         }
@@ -192,9 +192,7 @@ pub fn shell(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<Strea
         [code, rest @ ..] if args.has_exactly("-c -Command") => {
             shell.child_shell(rest.get(1..).unwrap_or_default(), |shell| shell.eval(code, stdin))
         }
-        [script, rest @ ..]
-            if !args.has("-s") && !["-", "/dev/stdin"].contains(&&*script.text()) =>
-        {
+        [script, rest @ ..] if !args.has("-s") && !script.is_stdin() => {
             shell.start(script, rest, stdin, |shell, _| {
                 let code = shell.recall(script).cloned().unwrap_or(Stream::UNKNOWN);
                 shell.child_shell(rest, |shell| shell.eval_stream(&code, script.text(), stdin))
@@ -252,7 +250,7 @@ pub fn parallel(shell: &mut Shell, Call { args, stdin, .. }: &Call) -> Result<St
 }
 
 fn items(shell: &mut Shell, stdin: &Stream, by_line: bool) -> Vec<Word> {
-    let input = stdin.text.clone().unwrap_or_else(|| shell.carrier(stdin.flow.clone()));
+    let input = shell.as_word(stdin);
     let mut items = input.split(|c| matches!(c, '\n' | '\0') || !by_line && c.is_whitespace());
     items.retain(|item| !item.is_empty());
     items

@@ -95,7 +95,7 @@ pub static PROGRAMS: &[Program] = &[
     program("base64 base32 basenc", "-w --wrap", Decode("-d -D --decode")),
     program("xxd", "-l -s -c", Decode("-r")),
     program("rev uudecode", "", Decode("")),
-    program("openssl", "-in -out -k -pass -inform -outform -passin ", Own(files::openssl)),
+    program("openssl", "-in -out -k -pass -inform -outform -passin", Own(files::openssl)),
     program("sed gsed", "-e --expression -f --file -l --line-length", filter("-e --expression -f --file", "-i -I --in-place", filters::sed)),
     program("awk gawk mawk", "-F -v -f -i", filter("-f", "-i", filters::awk)),
     program("cut", "-d --delimiter -f --fields -c --characters -b", filter("-f --fields -c --characters -b", "", filters::cut)),
@@ -181,7 +181,7 @@ pub static PROGRAMS: &[Program] = &[
     program("npx bunx pnpx uvx", "-p --package --from --with --python", WRAP),
     program("npm pnpm yarn lerna bundle composer rbenv pyenv asdf", "-C --dir --cwd --prefix --filter -F -w --workspace",
         Subcommands(&[program("exec dlx x", "--package -w --workspace", WRAP)], "-C --dir --cwd")),
-    program("uv poetry pipenv pdm rye hatch pixi pipx conda mamba micromamba devbox doppler  op infisical railway", "-C --directory --project",
+    program("uv poetry pipenv pdm rye hatch pixi pipx conda mamba micromamba devbox doppler op infisical railway", "-C --directory --project",
         Subcommands(&[program("run", RUNNER, Launch(launchers::run))], "-C --directory")),
     program("lxc incus multipass", "", Subcommands(&[program("exec", "", Own(remote::after_dashes))], "")),
     program("dotenvx", "", Subcommands(&[

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hookcage_contract::Input;
 
-use super::scope::{Directory, Place, Scope};
+use super::scope::Directory;
 use super::{Result, Shell, Stream, Word, escapes};
 use crate::machine::clean;
 use crate::options;
@@ -50,7 +50,7 @@ impl Shell<'_> {
             "unset" => operands.for_each(|name| self.scope.variable(&name.text()).values.clear()),
             "read" => self.read_line(args, stdin),
             "mapfile" | "readarray" => {
-                let input = stdin.text.clone().unwrap_or_else(|| self.carrier(stdin.flow.clone()));
+                let input = self.as_word(stdin);
                 let name = operands.next_back().map_or("MAPFILE".into(), Word::text);
                 self.scope.variable(&name).values = input.trim_end('\n').split(|c| c == '\n');
             }
@@ -91,20 +91,6 @@ impl Shell<'_> {
             flow: self.printed_flow(std::slice::from_ref(&printed)),
             ..Stream::of(printed)
         }))
-    }
-
-    /// What printing these words shows. A variable that is named like a secret, and that the command
-    /// never set, is taken to come from a file that it has sourced.
-    pub fn printed_flow(&self, words: &[Word]) -> super::Flow {
-        let is_secret = |(kind, text): (super::Kind, &str)| {
-            kind == super::Kind::Unset
-                && ["KEY", "TOKEN", "SECRET", "PASSW"].iter().any(|word| text.contains(word))
-        };
-        let mut flow = self.flow_of(words);
-        if words.iter().flat_map(Word::pieces).any(is_secret) {
-            flow.join(self.sourced.clone());
-        }
-        flow
     }
 
     fn set(&mut self, args: &[Word]) {
@@ -188,46 +174,6 @@ impl Shell<'_> {
     /// A variable as the command would expand it.
     pub fn variable(&self, name: &str) -> Word {
         self.scope.value(name).unwrap_or_else(|| Word::new(super::Kind::Unset, &format!("${name}")))
-    }
-
-    /// Follows `code` as shell text if that is known, in this shell. `name` says where it is from.
-    pub fn eval_stream(&mut self, code: &Stream, name: String, stdin: &Stream) -> Result<Stream> {
-        match &code.text {
-            Some(text) => self.eval(text, stdin),
-            None => {
-                self.execute(&code.flow, name);
-                Ok(Stream::UNKNOWN)
-            }
-        }
-    }
-
-    /// Follows `body` in a new shell process, with `arguments` as `$1` onwards.
-    pub fn child_shell(
-        &mut self,
-        arguments: &[Word],
-        body: impl FnOnce(&mut Self) -> Result<Stream>,
-    ) -> Result<Stream> {
-        self.subshell(|shell| {
-            shell.scope.enter_child(arguments);
-            body(shell)
-        })
-    }
-
-    /// Follows `body` on another machine or in a container, starting in `directory`. Home is taken
-    /// to have the same path there, so that what holds for `~` holds there too.
-    pub fn elsewhere(
-        &mut self,
-        place: Place,
-        directory: &Word,
-        body: impl FnOnce(&mut Self) -> Result<Stream>,
-    ) -> Result<Stream> {
-        self.subshell(|shell| {
-            shell.scope = Scope::new(shell.around);
-            shell.scope.place = Some(Rc::new(place));
-            shell.scope.directory =
-                Directory { path: directory.clone(), if_unset: directory.if_unset() };
-            body(shell)
-        })
     }
 }
 

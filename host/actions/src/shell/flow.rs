@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use hookcage_contract::{Action, Origin, Path, Read, Unknown, Unresolved};
+use hookcage_matching::file_name;
 
-use super::{Kind, Shell, Word};
+use super::{Kind, Shell, Stream, Word};
 
 /// The most reads that are told apart in one flow.
 const MAX_READS: usize = 4096;
@@ -88,6 +89,25 @@ impl Shell<'_> {
         Word::new(Kind::Output(index), "$(…)")
     }
 
+    /// A stream's text, or else a word that stands for it.
+    pub fn as_word(&mut self, stream: &Stream) -> Word {
+        stream.text.clone().unwrap_or_else(|| self.carrier(stream.flow.clone()))
+    }
+
+    /// What printing these words shows. A variable that is named like a secret, and that the command
+    /// never set, is taken to come from a file that it has sourced.
+    pub fn printed_flow(&self, words: &[Word]) -> Flow {
+        let is_secret = |(kind, text): (Kind, &str)| {
+            kind == Kind::Unset
+                && ["KEY", "TOKEN", "SECRET", "PASSW"].iter().any(|word| text.contains(word))
+        };
+        let mut flow = self.flow_of(words);
+        if words.iter().flat_map(Word::pieces).any(is_secret) {
+            flow.join(self.sourced.clone());
+        }
+        flow
+    }
+
     /// All that these words carry.
     pub fn flow_of<'w>(&self, words: impl IntoIterator<Item = &'w Word>) -> Flow {
         let mut flow = Flow::NONE;
@@ -114,7 +134,7 @@ impl Shell<'_> {
     /// The content after a program that keeps only what is before the `=` of each line.
     pub fn without_values(&self, mut flow: Flow) -> Flow {
         let has_values = |read: &Read| {
-            let name = read.path.resolved.rsplit('/').next().unwrap_or_default();
+            let name = file_name(&read.path.resolved);
             ["env", "vars", "credentials", "rc", "properties"]
                 .iter()
                 .any(|word| name.contains(word))

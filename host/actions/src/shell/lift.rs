@@ -336,7 +336,12 @@ fn track_keyword(word: &str, before: &str, open: &mut Vec<Open>) {
 /// Whether a word after this text is a command's first.
 fn starts_command(before: &str) -> bool {
     let previous = before.trim_end_matches([' ', '\t']).rsplit(BREAKS).next().unwrap_or_default();
-    ["", "{", "!", "if", "then", "elif", "else", "while", "until", "do", "time"].contains(&previous)
+    previous.is_empty() || leads_command(previous)
+}
+
+/// Whether a command follows this keyword.
+pub fn leads_command(word: &str) -> bool {
+    matches!(word, "{" | "!" | "if" | "then" | "elif" | "else" | "while" | "until" | "do" | "time")
 }
 
 /// Whether the text after a `(` continues `(…))`, which is arithmetic and not two subshells.

@@ -2,6 +2,7 @@
 //!
 //! Where a word may or may not be a keyword, it is taken to begin a construct and not to end one.
 
+use super::lift::leads_command;
 use super::{Error, MAX_NESTING, Result};
 
 /// The most operators in one `[[`, and the most `coproc`s in one text. Each is a level of the tree.
@@ -110,8 +111,8 @@ impl<'a> Nesting<'a> {
 
     fn may_start_command(&self) -> bool {
         let [last, before] = self.last;
-        matches!(last, "" | "(" | "|" | "|&" | "&&" | "||" | "{" | "!" | "time" | "coproc")
-            || matches!(last, "if" | "then" | "elif" | "else" | "while" | "until" | "do")
+        matches!(last, "" | "(" | "|" | "|&" | "&&" | "||" | "coproc")
+            || leads_command(last)
             || matches!(before, "function" | "coproc" | "for" | "time")
     }
 }

@@ -90,7 +90,7 @@ impl Shell<'_> {
                     flow,
                 )));
             }
-            IoRedirect::HereDocument(..) => return Err(Error::syntax("its quoting is ambiguous")),
+            IoRedirect::HereDocument(..) => return Err(Error::ambiguous()),
         };
         let mut input = None;
         for word in self.expand(raw)? {

@@ -91,8 +91,9 @@ pub struct Scope {
     /// All that some variables may be, if this scope stands for several. Until one is
     /// [decided](Self::decide), it has the first.
     undecided: Rc<BTreeMap<String, Vec<Choice>>>,
-    /// The undecided ones that have been used, in order. All scopes share the list.
-    pub used: Rc<RefCell<Vec<String>>>,
+    /// The undecided ones that have been used, in order. Copies of a scope share the list, so that
+    /// it outlives a subshell. It is kept here so that no variable can be read without a note.
+    used: Rc<RefCell<Vec<String>>>,
 }
 
 impl Scope {
@@ -201,6 +202,15 @@ impl Scope {
         if self.undecided.contains_key(name) {
             self.decide(name, self.variables.get(name).cloned());
         }
+    }
+
+    /// The undecided variables that have been used since this was last called.
+    pub fn take_used(&self) -> Vec<String> {
+        self.used.take()
+    }
+
+    pub fn set_used(&self, names: Vec<String>) {
+        self.used.replace(names);
     }
 
     pub fn note_use_of_environment(&self) {

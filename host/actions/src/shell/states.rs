@@ -86,13 +86,13 @@ impl Shell<'_> {
         if !self.scope.is_merged() {
             return body(self);
         }
-        let (mut outer, mut ends) = (self.scope.used.take(), Vec::new());
+        let (mut outer, mut ends) = (self.scope.take_used(), Vec::new());
         let combined = if one_at_a_time { 0 } else { COMBINED };
         let (output, used) = self.vary(self.scope.clone(), combined, body, &mut ends)?;
         self.resume(ends);
         // The command around a substitution depends on what that prints.
         outer.extend(used.into_iter().filter(|_| self.substitutions > 0));
-        self.scope.used.replace(outer);
+        self.scope.set_used(outer);
         Ok(output)
     }
 
@@ -107,7 +107,7 @@ impl Shell<'_> {
             (shell.scope, shell.others) = (state, Vec::new());
             let output = body(shell)?;
             ends.extend(shell.states());
-            Ok((output, shell.scope.used.take()))
+            Ok((output, shell.scope.take_used()))
         };
         let decided = |name: &str, choice| {
             let mut state = start.clone();

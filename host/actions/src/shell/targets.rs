@@ -104,6 +104,11 @@ impl Shell<'_> {
         Ok(())
     }
 
+    /// Records that files are changed in place, in a way that is not known.
+    pub fn edit<'w>(&mut self, files: impl IntoIterator<Item = &'w Word>) -> Result<()> {
+        files.into_iter().try_for_each(|file| self.write(file, Change::new(WriteMode::Edit)))
+    }
+
     pub fn delete(&mut self, word: &Word, recursive: bool) -> Result<()> {
         let emptied = if recursive { emptied_folder(word) } else { None };
         let (extent, last_link) = match emptied {

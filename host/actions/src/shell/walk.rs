@@ -7,6 +7,7 @@ use brush_parser::ast::{
     FunctionBody, IfClauseCommand, Pipeline, RedirectList, SeparatorOperator,
 };
 use hookcage_contract::{Action, Input};
+use hookcage_matching::file_name;
 
 use super::scope::{Function, Scope};
 use super::simple::HARMLESS;
@@ -145,7 +146,7 @@ impl Shell<'_> {
         else {
             return false;
         };
-        let name = path.rsplit('/').next().unwrap_or_default();
+        let name = file_name(&path);
         !self.actions.list.iter().rev().take(RECENT).any(|action| match action {
             Action::Run(run) if !listed("cd pushd echo ls test [ rm", &run.program) => run
                 .args
@@ -336,11 +337,11 @@ impl Shell<'_> {
         let (mut output, mut ends) = (Stream::UNKNOWN, Vec::new());
         let mut patterns = clause.cases.iter().flat_map(|case| &case.patterns);
         // Every arm is taken, whatever the values are.
-        let used = self.scope.used.take();
+        let used = self.scope.take_used();
         for word in patterns.clone().chain([&clause.value]) {
             self.substitute_all(&word.value)?;
         }
-        self.scope.used.replace(used);
+        self.scope.set_used(used);
         for case in &clause.cases {
             output.or(self.branch(&mut ends, |shell| {
                 shell.sequence(case.cmd.iter().flat_map(|list| &list.0), stdin)

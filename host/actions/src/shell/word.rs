@@ -18,6 +18,12 @@ pub enum Kind {
     Lost,
 }
 
+impl Kind {
+    fn is_known(self) -> bool {
+        matches!(self, Self::Literal | Self::Pattern)
+    }
+}
+
 /// Starts the name of the parameter that stands for [`Kind::Output`] in code.
 pub const OUTPUT_PARAMETER: &str = "__hookcage_output_";
 
@@ -79,18 +85,26 @@ impl Word {
     }
 
     pub fn is_known(&self) -> bool {
-        self.pieces().all(|(kind, _)| matches!(kind, Kind::Literal | Kind::Pattern))
+        self.pieces().all(|(kind, _)| kind.is_known())
     }
 
     pub fn is_lost(&self) -> bool {
         self.pieces().any(|(kind, _)| kind == Kind::Lost)
     }
 
+    /// Whether it is how a program is told to read its standard input.
+    pub fn is_stdin(&self) -> bool {
+        ["-", "/dev/stdin"].contains(&&*self.text())
+    }
+
+    pub fn is_url(&self) -> bool {
+        let text = self.text();
+        text.starts_with("http") && text.contains("://")
+    }
+
     /// Whether it does not depend on the working directory, as far as can be told.
     pub fn is_rooted(&self) -> bool {
-        self.pieces().next().is_some_and(|(kind, text)| {
-            !matches!(kind, Kind::Literal | Kind::Pattern) || text.starts_with('/')
-        })
+        self.pieces().next().is_some_and(|(kind, text)| !kind.is_known() || text.starts_with('/'))
     }
 
     /// The text, with unknown parts as they were written.
@@ -104,8 +118,7 @@ impl Word {
 
     /// The known start of a path, up to its last slash.
     pub fn known_folder(&self) -> Word {
-        let known =
-            self.pieces().take_while(|(kind, _)| matches!(kind, Kind::Literal | Kind::Pattern));
+        let known = self.pieces().take_while(|(kind, _)| kind.is_known());
         self.split_at(
             String::from_iter(known.map(|(_, text)| text)).rfind('/').map_or(0, |end| end + 1),
         )
@@ -175,7 +188,7 @@ impl Word {
     pub fn split(&self, separator: impl Fn(char) -> bool) -> Vec<Word> {
         let (mut fields, mut field) = (Vec::new(), Self::default());
         for (kind, text) in self.pieces() {
-            let known = matches!(kind, Kind::Literal | Kind::Pattern);
+            let known = kind.is_known();
             for (index, part) in text.split(|c| known && separator(c)).enumerate() {
                 if index > 0 {
                     fields.push(std::mem::take(&mut field));
@@ -196,6 +209,11 @@ impl Word {
     /// What follows `prefix`, if the word starts with it.
     pub fn after(&self, prefix: &str) -> Option<Word> {
         self.text().starts_with(prefix).then(|| self.split_at(prefix.len()).1)
+    }
+
+    /// A path below this folder whose name is not known.
+    pub fn something_below(&self) -> Word {
+        Self::join([self, &Self::opaque("…")], "/")
     }
 
     /// The word and a newline.

@@ -1,12 +1,12 @@
 //! Reads Gemini CLI's payloads.
 
 use anyhow::{Context, Result};
-use hookcage_actions::{Operation, Text};
+use hookcage_actions::{Operation, Text, kind_of_file};
 use hookcage_contract::EventKind;
 
 use super::paths::readings;
 use crate::agent::event::{Object, joined, project_variable};
-use crate::agent::tool::{Input, Tool, kind_of_file, usual};
+use crate::agent::tool::{Input, Tool, usual};
 use crate::agent::{Hint, Moment};
 use crate::call::Call;
 

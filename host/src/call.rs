@@ -1,7 +1,5 @@
 //! One event, in no agent's dialect.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::EventKind;
@@ -13,8 +11,11 @@ use crate::transcript::Transcript;
 /// The largest event, in bytes.
 pub const MAX_EVENT: usize = 64 << 20;
 
-/// Sets fields of the tool's input in an event. It gives the whole new input, and the new call.
-pub type Rewrite = Rc<dyn Fn(&str, Map<String, Value>) -> Result<(Value, Call)>>;
+/// The one thing that judging a call asks of the agent that made it.
+pub trait Rewrite {
+    /// Sets fields of the tool's input in an event. It gives the whole new input, and the new call.
+    fn rewrite(&self, json: &str, fields: Map<String, Value>) -> Result<(Value, Call)>;
+}
 
 /// What an adapter decodes an event to.
 pub struct Call {
@@ -41,7 +42,6 @@ pub struct Call {
     pub is_unfinished: bool,
     /// Whether the agent only wants to know the verdict, and runs nothing.
     pub is_preview: bool,
-    pub rewrite: Option<Rewrite>,
     pub marks: Marks,
 }
 

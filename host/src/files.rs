@@ -21,6 +21,11 @@ const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 /// What some editors put at the start of a text file.
 pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
+/// The error for an input that is refused for its size alone.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct PastLimit(pub String);
+
 /// Opens a regular file. `None` if it is missing.
 pub fn open(path: &Path) -> Result<Option<File>> {
     // Opening a FIFO would otherwise wait for a writer.
@@ -42,7 +47,10 @@ pub fn read(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
 pub fn read_at_most(stream: impl Read, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
+    ensure!(
+        bytes.len() <= limit,
+        PastLimit(format!("it is larger than the limit of {} MiB", limit >> 20))
+    );
     Ok(bytes)
 }
 

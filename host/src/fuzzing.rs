@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::agent::{self, Agent, Hint};
 use crate::audit::{Entry, LINE_START};
-use crate::call::Call;
+use crate::call::{Call, Rewrite};
 use crate::output::{Output, Replacement};
 use crate::supply::{self, Module};
 use crate::verdict::Verdict;
@@ -41,8 +41,7 @@ pub fn event(entry: u8, bytes: &[u8]) -> Option<(String, Vec<Operation>)> {
         _ => {}
     }
 
-    if let Some(rewrite) = &call.rewrite
-        && let Ok((input, _)) = rewrite(&call.json, Map::from_iter([("added".into(), 1.into())]))
+    if let Ok((input, _)) = caller.rewrite(&call.json, Map::from_iter([("added".into(), 1.into())]))
     {
         assert_eq!(input["added"], 1);
     }

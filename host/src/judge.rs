@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 pub use describe::{Description, locate};
 use hookcage_contract::{Action, EventKind, Finding, Severity, Unknown, Unresolved};
 use hookcage_matching::Glob;
@@ -19,7 +19,7 @@ use memory::Holds;
 use tally::Tally;
 
 use crate::audit;
-use crate::call::Call;
+use crate::call::{Call, Rewrite};
 use crate::home::Home;
 use crate::machine::Disk;
 use crate::named::TIME_IN_ALL;
@@ -98,19 +98,19 @@ struct Subject {
 /// failure of the host.
 ///
 /// The system and the user have had all their say before a project's files are so much as read.
-pub fn judge(home: &Home, call: Call, mode: Mode) -> Result<Judgement> {
+pub fn judge(home: &Home, caller: impl Rewrite, call: Call, mode: Mode) -> Result<Judgement> {
     let tally = Tally::new(matches!(mode, Mode::Live(_)));
     let until = Instant::now() + TIME_IN_ALL;
     let pause =
         (!matches!(mode, Mode::Replay(_))).then(|| Waivers::read(home).paused_until()).flatten();
     let (sandbox, ignore, is_paused) = (Sandbox::default(), Vec::new(), pause.is_some());
     let mut judge = Judge { home, mode, sandbox, until, tally, ignore, is_paused };
-    let (rewrite, holds) = (call.rewrite.clone(), Holds::new(&call));
+    let holds = Holds::new(&call);
 
     let mut subject = judge.hear_system_and_user(call)?;
     if let Some(fields) = judge.tally.start_over() {
-        let rewrite = rewrite.context("this call's input cannot be changed")?;
-        let (input, changed) = rewrite(&subject.description.payload.json, fields)
+        let (input, changed) = caller
+            .rewrite(&subject.description.payload.json, fields)
             .map_err(|error| anyhow!("a policy's change to the input is of no use: {error:#}"))?;
         judge.tally.verdict.input = Some(input);
         subject = judge.hear_system_and_user(changed)?;

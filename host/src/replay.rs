@@ -19,7 +19,7 @@ pub use report::{Count, Report};
 use report::{Example, Objections};
 
 use crate::agent::claude::{PastCall, past_calls};
-use crate::agent::{self, Hint};
+use crate::agent::{self, Caller, Hint};
 use crate::audit::Entry;
 use crate::call::Call;
 use crate::home::Home;
@@ -64,10 +64,10 @@ impl<'a> Replay<'a> {
     }
 
     fn judge(&self, start: &str, event: &[u8]) -> Result<Option<Objections>> {
-        let Ok(call) = decode(start, event) else { return Ok(None) };
+        let Ok((caller, call)) = decode(start, event) else { return Ok(None) };
         let mut found = Objections::new();
         for Objection { id, severity, .. } in
-            judge(self.home, call, Mode::Replay(self.roster))?.verdict.objections
+            judge(self.home, caller, call, Mode::Replay(self.roster))?.verdict.objections
         {
             found.entry(id).and_modify(|known| *known = severity.max(*known)).or_insert(severity);
         }
@@ -76,9 +76,10 @@ impl<'a> Replay<'a> {
 
     /// Fills in what the audit log would say of a call that `rule` objects to.
     fn describe(&self, rule: &str, example: &mut Example) -> Result<()> {
-        let (call, mut entry) = (decode(&example.start, &example.event)?, Entry::default());
+        let (caller, call) = decode(&example.start, &example.event)?;
+        let mut entry = Entry::default();
         entry.note_call(&call);
-        let judgement = judge(self.home, call, Mode::Replay(self.roster))?;
+        let judgement = judge(self.home, caller, call, Mode::Replay(self.roster))?;
         entry.note_judgement(&judgement);
         let objection = judgement.verdict.objections.iter().find(|objection| objection.id == rule);
         example.reason = entry.mask.text(objection.map_or("", |found| &found.reason), MAX_REASON);
@@ -87,9 +88,9 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn decode(start: &str, event: &[u8]) -> Result<Call> {
+fn decode(start: &str, event: &[u8]) -> Result<(Caller, Call)> {
     agent::decode(event.into(), Hint::default())
-        .map(|(_, call)| Call { start: start.into(), ..call })
+        .map(|(caller, call)| (caller, Call { start: start.into(), ..call }))
 }
 
 /// Those that end in LF, CRLF or a lone CR.

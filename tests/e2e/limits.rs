@@ -32,7 +32,8 @@ fn nested(depth: usize, inner: &str) -> String {
 fn an_event_past_a_limit_is_refused() {
     let lab = warm(Lab::new());
     let huge = json!({"file_path": "a", "content": "x".repeat(64 << 20)});
-    capped(&lab, QUICK, &["hook"], &tool_event("Write", huge)).denies("limit of 64 MiB");
+    capped(&lab, QUICK, &["hook"], &tool_event("Write", huge))
+        .denies("limit of 64 MiB. Do it in smaller parts");
 
     let many = format!("[{}0]", "{\"a\":1},".repeat(3_000_000));
     for (padding, limit) in [(nested(128, "0"), "limit of 127"), (many, "limit of 1000000")] {
@@ -42,7 +43,9 @@ fn an_event_past_a_limit_is_refused() {
             ("MultiEdit", json!({"file_path": "a", "edits": ["PADDING", {"new_string": key()}]})),
             ("Grep", json!({"path": ["PADDING", ".env"]})),
         ] {
-            capped(&lab, QUICK, &["hook"], &pad(tool_event(tool, input))).denies(limit);
+            capped(&lab, QUICK, &["hook"], &pad(tool_event(tool, input)))
+                .denies(limit)
+                .says("smaller parts");
         }
         let event = pad(after_tool("mcp__a__b", json!(["PADDING", key()])));
         let outcome = capped(&lab, QUICK, &["hook", "--on", "PostToolUse"], &event);

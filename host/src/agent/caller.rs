@@ -1,8 +1,6 @@
 //! Which agent is calling, and at which event. Cursor and Copilot CLI also run the hooks in Claude
 //! Code's settings, and ignore a reply in its words.
 
-use std::rc::Rc;
-
 use anyhow::{Context, Result, ensure};
 use hookcage_contract::EventKind;
 use serde_json::{Map, Value, json};
@@ -11,7 +9,7 @@ use super::event::{self, Object};
 use super::gist::{Gist, HOLD_MARK};
 use super::moment::Power;
 use super::{Agent, Moment, Reply, is_registered_in};
-use crate::call::Call;
+use crate::call::{Call, Rewrite};
 use crate::home::Home;
 use crate::site::Site;
 use crate::transcript::Transcript;
@@ -31,6 +29,7 @@ pub struct Caller {
     pub agent: Agent,
     pub moment: Moment,
     is_sure: bool,
+    is_registered: bool,
 }
 
 impl Caller {
@@ -38,7 +37,7 @@ impl Caller {
     pub fn expected(hint: Hint) -> Self {
         let agent = hint.agent.unwrap_or(Agent::Claude);
         let moment = agent.adapter().events.identify(None, hint.on);
-        Self { agent, moment, is_sure: agent != Agent::Claude }
+        Self { agent, moment, is_sure: agent != Agent::Claude, is_registered: hint.is_registered }
     }
 
     fn of(event: &Object, hint: Hint) -> Self {
@@ -48,7 +47,7 @@ impl Caller {
         let name =
             name.or_else(|| hint.on.is_none().then(|| (agent.quirks().event_name)(event))?);
         let moment = agent.adapter().events.identify(name.as_deref(), hint.on);
-        Self { agent, moment, is_sure: true }
+        Self { agent, moment, is_sure: true, is_registered: hint.is_registered }
     }
 
     /// Whether the agent puts an ask to the user.
@@ -124,28 +123,24 @@ pub fn decode(bytes: Vec<u8>, hint: Hint) -> Result<(Caller, Call)> {
         .iter()
         .find_map(|key| event.absolute(key))
         .map(|path| Transcript { path: path.into(), decode: adapter.messages });
-    let is_registered = hint.is_registered;
-    call.rewrite = Some(Rc::new(move |json, fields| rewrite(caller, is_registered, json, fields)));
     Ok((caller, Call { json, ..call }))
 }
 
-fn rewrite(
-    Caller { agent, moment, .. }: Caller,
-    is_registered: bool,
-    json: &str,
-    fields: Map<String, Value>,
-) -> Result<(Value, Call)> {
-    let adapter = agent.adapter();
-    ensure!(moment == adapter.events.registered[0], "it cannot be changed at {}", moment.name);
-    let mut event: Value = serde_json::from_str(json)?;
-    let place = if event.get("toolArgs").is_some() { "toolArgs" } else { "tool_input" };
-    let input = event[place].as_object_mut().context("the call's input has no fields")?;
-    for (key, value) in fields {
-        let own =
-            adapter.keys.iter().find(|(usual, own)| *usual == key && input.contains_key(*own));
-        input.insert(own.map_or(key, |(_, own)| String::from(*own)), value);
+impl Rewrite for Caller {
+    fn rewrite(&self, json: &str, fields: Map<String, Value>) -> Result<(Value, Call)> {
+        let Self { agent, moment, is_registered, .. } = *self;
+        let adapter = agent.adapter();
+        ensure!(moment == adapter.events.registered[0], "it cannot be changed at {}", moment.name);
+        let mut event: Value = serde_json::from_str(json)?;
+        let place = if event.get("toolArgs").is_some() { "toolArgs" } else { "tool_input" };
+        let input = event[place].as_object_mut().context("the call's input has no fields")?;
+        for (key, value) in fields {
+            let own =
+                adapter.keys.iter().find(|(usual, own)| *usual == key && input.contains_key(*own));
+            input.insert(own.map_or(key, |(_, own)| String::from(*own)), value);
+        }
+        let hint = Hint { agent: Some(agent), on: Some(moment.name), is_registered };
+        let (_, call) = decode(serde_json::to_vec(&event)?, hint)?;
+        Ok((event[place].take(), call))
     }
-    let hint = Hint { agent: Some(agent), on: Some(moment.name), is_registered };
-    let (_, call) = decode(serde_json::to_vec(&event)?, hint)?;
-    Ok((event[place].take(), call))
 }

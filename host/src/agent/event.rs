@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_actions::Text;
 use hookcage_contract::EventKind;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Moment;
 use super::tool::Tool;
 use crate::call::{Call, Marks};
-use crate::files::BYTE_ORDER_MARK;
+use crate::files::{BYTE_ORDER_MARK, PastLimit};
 use crate::output::Output;
 
 /// The fields that say why an event came about.
@@ -24,18 +25,34 @@ const MAX_VALUES: usize = 1_000_000;
 
 /// Parses a part of an event. It fails past a limit, so that padding hides nothing.
 pub fn parse(json: &str) -> Result<Value> {
-    let count = |text: &str| memchr::memchr_iter(b',', text.as_bytes()).count();
-    if count(json) >= MAX_VALUES {
-        let bare = json.replace("\\\\", "").replace("\\\"", "");
-        let values = bare.split('"').step_by(2).map(count).sum::<usize>();
-        ensure!(values < MAX_VALUES, "it has more than the limit of {MAX_VALUES} JSON values");
+    let commas = |text: &str| memchr::memchr_iter(b',', text.as_bytes()).count();
+    if commas(json) >= MAX_VALUES && commas(&without_texts(json)) >= MAX_VALUES {
+        bail!(PastLimit(format!("it has more than the limit of {MAX_VALUES} JSON values")));
     }
-    serde_json::from_str(json).map_err(|error| match error.to_string() {
-        cause if cause.starts_with("recursion limit") => {
-            anyhow!("its JSON is nested deeper than the limit of {MAX_DEPTH}")
+    serde_json::from_str(json).map_err(|error| match is_json(json) && depth(json) > MAX_DEPTH {
+        true => {
+            anyhow!(PastLimit(format!("its JSON is nested deeper than the limit of {MAX_DEPTH}")))
         }
-        cause => anyhow!("it is not JSON ({cause})"),
+        false => anyhow!("it is not JSON ({error})"),
     })
+}
+
+/// No limit applies.
+pub fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+fn without_texts(json: &str) -> String {
+    json.replace("\\\\", "").replace("\\\"", "").split('"').step_by(2).collect()
+}
+
+fn depth(json: &str) -> usize {
+    let step = |open: &mut usize, byte| {
+        *open += usize::from(b"[{".contains(&byte));
+        *open -= usize::from(b"]}".contains(&byte));
+        Some(*open)
+    };
+    without_texts(json).bytes().scan(0, step).max().unwrap_or(0)
 }
 
 /// An event's bytes as text that can be parsed.
@@ -170,7 +187,6 @@ impl<'a> Object<'a> {
             was_held: self.is_true("stop_hook_active"),
             is_unfinished: false,
             is_preview: false,
-            rewrite: None,
             marks: Marks {
                 event: self.string("hook_event_name"),
                 call_id: self.string("tool_use_id"),

@@ -58,9 +58,10 @@ pub fn run(args: Args, home: &Home) -> Result<ExitCode> {
         }
     };
     let (caller, call) = agent::decode(event, Hint::default()).context("bad event")?;
-    let Judgement { verdict, actions, .. } = judge(home, call, Mode::Dry).unwrap_or_else(|error| {
-        Verdict::host_failure(caller.moment.kind, format!("{error:#}.")).into()
-    });
+    let Judgement { verdict, actions, .. } =
+        judge(home, caller, call, Mode::Dry).unwrap_or_else(|error| {
+            Verdict::host_failure(caller.moment.kind, format!("{error:#}.")).into()
+        });
 
     let decision = verdict.decision();
     let actions: Vec<_> = actions.iter().map(describe).collect();

@@ -115,11 +115,11 @@ impl Hook {
         let Self { args, fallback, entry, .. } = self;
         let (caller, call) = files::read_at_most(io::stdin(), MAX_EVENT)
             .and_then(|bytes| agent::decode(bytes, args.hint()))
-            .map_err(|error| match format!("{error:#}") {
-                cause if cause.contains("the limit of") => {
-                    anyhow!("{cause}. Do it in smaller parts")
+            .map_err(|error| match error.is::<files::PastLimit>() {
+                true => anyhow!("{error:#}. Do it in smaller parts"),
+                false => {
+                    anyhow!("bad event: {error:#}. Send one whole JSON event on standard input")
                 }
-                cause => anyhow!("bad event: {cause}. Send one whole JSON event on standard input"),
             })?;
         let known = Fallback { caller, output: call.withheld() };
         if known != *fallback {
@@ -132,7 +132,7 @@ impl Hook {
         let home = args.home.as_deref().map_or_else(|| claude::home(&call.start), Home::new)?;
         let home = self.home.insert(home);
         if self.probe.is_some() {
-            return judge(home, call, Mode::Dry);
+            return judge(home, caller, call, Mode::Dry);
         }
         if caller.is_echo(args.hint(), home) {
             failsafe::send(&Reply::default());
@@ -157,7 +157,7 @@ impl Hook {
             parent: call.marks.parent_id.clone(),
         };
         let plea = Plea { claim, is_preview: call.is_preview };
-        let mut judgement = judge(home, call, Mode::Live(&stand))?;
+        let mut judgement = judge(home, caller, call, Mode::Live(&stand))?;
         if let Some(digest) = &judgement.digest {
             plea.enter(home, digest, caller.can_ask(), &mut judgement.verdict, entry);
         }

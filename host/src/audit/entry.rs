@@ -1,4 +1,4 @@
-//! One line of the audit log. `docs/log.md` gives the format.
+//! One line of the audit log. `docs/configuration.md` gives the format.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -119,11 +119,6 @@ impl Entry {
     /// Whether the call was refused or asked about.
     pub fn was_stopped(&self) -> bool {
         ["ask", "deny"].contains(&&*self.verdict)
-    }
-
-    /// What the user has done with a command.
-    pub fn of_deed(event: &str, detail: String) -> Self {
-        Self { detail: Some(detail), ..Self::new(None, event) }
     }
 
     pub fn of_failed_command(name: &str, cause: &str) -> Self {

@@ -4,10 +4,9 @@ use anyhow::{Result, bail};
 
 use super::presence;
 use super::why::print_call;
-use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::waiver::{APPROVAL_TIME, Waivers};
-use crate::{plan, terminal};
+use crate::{audit, terminal};
 
 /// Let a refused call through once, if the agent makes it again in the next five minutes
 #[derive(clap::Args)]
@@ -40,7 +39,7 @@ pub fn run(Args { id }: Args, home: &Home) -> Result<()> {
         )?;
     }
     presence::confirm("Let this through once?", "approve a call")?;
-    audit::append(home, &plan::last_log_settings(home), &Entry::of_deed("Approve", id.clone()))?;
+    presence::log(home, "Approve", id.clone())?;
     Waivers::approve(home, entry, digest)?;
     let minutes = APPROVAL_TIME.as_secs() / 60;
     terminal::say(format!(

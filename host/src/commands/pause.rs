@@ -6,11 +6,10 @@ use anyhow::{Context, Result, ensure};
 use jiff::{Span, SpanRelativeTo};
 
 use super::presence;
-use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::site::Site;
+use crate::terminal;
 use crate::waiver::{LONGEST_PAUSE, Waivers};
-use crate::{plan, terminal};
 
 /// Suspend your policies and every project's for a while
 #[derive(clap::Args)]
@@ -29,16 +28,12 @@ pub struct Args {
 #[command(after_help = "Example: hookcage resume")]
 pub struct Resume {}
 
-fn log(home: &Home, event: &str, detail: String) -> Result<()> {
-    audit::append(home, &plan::last_log_settings(home), &Entry::of_deed(event, detail))
-}
-
 pub fn resume(home: &Home) -> Result<()> {
     if Waivers::read(home).paused_until().is_none() {
         return terminal::say("hookcage is not paused.");
     }
     Waivers::pause(home, Duration::ZERO)?;
-    log(home, "Resume", "the pause was ended early".into())?;
+    presence::log(home, "Resume", "the pause was ended early".into())?;
     terminal::say("The policies are on again.")
 }
 
@@ -51,7 +46,7 @@ pub fn run(Args { duration }: Args, home: &Home) -> Result<()> {
         &format!("Switch off your policies and every project's, in all agents, for {length}?"),
         "pause hookcage",
     )?;
-    log(home, "Pause", format!("for {length}"))?;
+    presence::log(home, "Pause", format!("for {length}"))?;
     let end = terminal::local(Waivers::pause(home, duration)?);
     let rest = if Site::system(home).exists() { " The system's policies stay on." } else { "" };
     terminal::say(format!(

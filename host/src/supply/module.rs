@@ -151,8 +151,9 @@ fn check_contract(interface: &str) -> Result<()> {
 
 fn parse_manifest(json: &[u8]) -> Result<Manifest> {
     ensure!(json.len() <= MAX_MANIFEST, "it is larger than {} KiB", MAX_MANIFEST >> 10);
+    // It comes first, since another format's fields would be refused as unknown.
     let format = serde_json::from_slice::<serde_json::Value>(json)?["format"].as_u64();
-    if let Some(format) = format.filter(|format| *format > FORMAT.into()) {
+    if let Some(format) = format.filter(|format| *format != u64::from(FORMAT)) {
         bail!("it has format {format}, and this hookcage reads {FORMAT}; upgrade hookcage");
     }
     let manifest: Manifest = serde_json::from_slice(json)?;

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::docs::blocks;
+use crate::docs::block_with;
 use crate::lab::{
     CONFIG, DEBUG_BINARY, LOG, Lab, Outcome, PROJECT_CONFIG, in_session, key, repository,
 };
@@ -147,7 +147,8 @@ fn a_log_that_cannot_be_written_changes_no_verdict() {
 
 #[test]
 fn the_user_can_switch_it_off_and_a_project_cannot() {
-    let (lab, on) = (Lab::bare(), format!("version = 1\n{}", blocks("docs/log.md", "toml")[0]));
+    let lab = Lab::bare();
+    let on = format!("version = 1\n{}", block_with("docs/configuration.md", "toml", "[log]"));
     lab.write(PROJECT_CONFIG, on.replace("true", "false"));
     lab.bash("ls").is_silent();
     lab.write(CONFIG, on.replace("true", "false"));
@@ -182,9 +183,6 @@ fn log_filters_and_shows_text_as_text() {
     }
     lab.run(&["log"]).says("echo a > .env [paths/env-file]").says(r"\u{1b}[2J\n").says("damaged");
     lab.run(&["log", "--since", "soon"]).exits(1).says("expected how long ago");
-    for line in blocks("docs/log.md", "sh")[0].lines() {
-        lab.run(&Vec::from_iter(line.split(' ').skip(1))).exits(0);
-    }
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 
+use crate::docs::settings_of;
 use crate::lab::{CONFIG, LOG, Lab, eventually};
-use crate::rules::block_of;
 
 #[test]
 fn a_session_starts_with_the_facts_and_the_output_of_commands() {
@@ -40,7 +40,7 @@ fn a_session_starts_with_the_facts_and_the_output_of_commands() {
 
 #[test]
 fn a_prompt_gets_the_staged_files_and_the_users_reminder() {
-    let lab = Lab::with("context", &block_of("docs/chores.md", "context"));
+    let lab = Lab::with("context", &settings_of("context"));
     ["a", "b", "c"].into_iter().for_each(|file| lab.write(file, file));
     lab.git("init -q -b main");
     lab.git("add a");
@@ -181,10 +181,8 @@ fn a_notice_is_sent_in_the_background_and_its_token_is_nowhere_else() {
         "Agent in app: It needs \"you\" & more"
     );
 
-    let arguments = fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|entry| fs::read_to_string(entry.ok()?.path().join("cmdline")).ok());
-    let arguments = String::from_iter(arguments);
+    let processes = lab.command("ps").args(["-Aww", "-o", "args"]).output().unwrap();
+    let arguments = String::from_utf8_lossy(&processes.stdout);
     assert!(arguments.contains("chat_id=-100") && !arguments.contains(&token));
 
     other.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").unwrap();
@@ -199,8 +197,7 @@ fn a_notice_is_sent_in_the_background_and_its_token_is_nowhere_else() {
 
 #[test]
 fn a_script_gets_the_event_is_logged_and_fails_closed() {
-    let docs = block_of("docs/chores.md", "script")
-        .replace(r#""/usr/local/bin/my-guard""#, "'sh', 'guard.sh'");
+    let docs = settings_of("script").replace(r#""/usr/local/bin/my-guard""#, "'sh', 'guard.sh'");
     let lab = Lab::with("script", &(docs + "timeout = 2"));
     lab.bash("ls").denies("hookcage trust");
     lab.run(&["trust", "-y", "--under", ".."]).exits(0);

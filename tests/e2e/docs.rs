@@ -1,65 +1,108 @@
 //! What the docs show is what hookcage does.
 
+mod commands;
+mod configs;
+
 use std::fs;
 
-use crate::cases::{POLICIES, cases_of, verdict_of};
-use crate::lab::{CONFIG, Lab, repository};
+use crate::cases::{POLICIES, cases_of};
+use crate::lab::{Lab, repository};
 use crate::modules::{handmade, with_manifest};
+
+/// Every page of the manual, by its path in the repository.
+fn pages() -> Vec<String> {
+    let names = |folder| {
+        let entries = fs::read_dir(repository(folder)).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    };
+    let topics = names("docs").map(|name| format!("docs/{name}"));
+    let policies = names("policies").filter(|name| name != "built").map(|name| readme_of(&name));
+    topics.chain(policies).chain(["README.md", "examples/README.md"].map(Into::into)).collect()
+}
+
+fn readme_of(policy: &str) -> String {
+    format!("policies/{policy}/README.md")
+}
+
+fn text_of(page: &str) -> String {
+    fs::read_to_string(repository(page)).unwrap_or_else(|error| panic!("{page}: {error}"))
+}
+
+/// The language and the content of each fenced block.
+fn fenced(page: &str) -> Vec<(String, String)> {
+    let text = text_of(page);
+    let blocks = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+    blocks.map(|(language, block)| (language.into(), block.into())).collect()
+}
+
+/// The page without its fenced blocks.
+fn prose(page: &str) -> String {
+    text_of(page).split("```").step_by(2).collect()
+}
 
 /// The fenced blocks in this language.
 pub fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(repository(page)).unwrap();
-    text.split(&format!("```{language}\n"))
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap().into())
-        .collect()
+    fenced(page).into_iter().filter(|(of, _)| of == language).map(|(_, block)| block).collect()
 }
 
-fn block(page: &str, language: &str) -> String {
-    blocks(page, language).remove(0)
+/// The first block in this language that has `text`.
+pub fn block_with(page: &str, language: &str, text: &str) -> String {
+    let found = blocks(page, language).into_iter().find(|block| block.contains(text));
+    found.unwrap_or_else(|| panic!("{page} has no {language} block with {text:?}"))
+}
+
+/// The example config in a standard policy's README.
+pub fn settings_of(policy: &str) -> String {
+    block_with(&readme_of(policy), "toml", &format!("[policies.{policy}"))
+}
+
+/// The anchors that GitHub gives to a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    prose(page).lines().filter(|line| line.starts_with('#')).map(anchor).collect()
+}
+
+/// Each link within the repository, as the path of its target and the anchor, which may be empty.
+fn links(page: &str) -> Vec<(String, String)> {
+    let folder = page.trim_end_matches(|c| c != '/');
+    let resolved = |link: &str| match link.split_once('#').unwrap_or((link, "")) {
+        ("", anchor) => (page.into(), anchor.into()),
+        (file, anchor) => (format!("{folder}{file}"), anchor.into()),
+    };
+    let text = prose(page);
+    let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+    links.filter(|link| !link.contains("://")).map(resolved).collect()
 }
 
 #[test]
-fn the_readmes_blocked_call_is_real() {
-    let (lab, shown) = (Lab::new(), block("README.md", "console"));
-    let (command, output) = shown.split_once('\n').unwrap();
-    let outcome = lab.run(&["check", command.split('\'').nth(1).unwrap()]).exits(2);
-    assert_eq!(outcome.stdout.replace(lab.home.to_str().unwrap(), "/home/dev"), output);
-}
-
-#[test]
-fn every_link_leads_somewhere() {
-    let pages = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.chain([repository("README.md")]) {
-        for link in fs::read_to_string(&page).unwrap().split("](").skip(1) {
-            let target = link.split([')', '#']).next().unwrap();
-            assert!(page.with_file_name(target).exists(), "{}: {target}", page.display());
+fn every_link_leads_to_a_file_and_a_heading() {
+    for page in pages().into_iter().chain(["CHANGELOG.md".into()]) {
+        for (file, anchor) in links(&page) {
+            assert!(repository(&file).exists(), "{page}: {file}");
+            assert!(
+                anchor.is_empty() || anchors(&file).contains(&anchor),
+                "{page}: {file}#{anchor}"
+            );
         }
     }
 }
 
 #[test]
-fn the_configs_load_and_protect() {
-    let lab = Lab::new();
-    lab.write(CONFIG, block("docs/configuration.md", "toml"));
-    lab.bash("touch docs/legal/terms.md").denies("paths/protected");
-    lab.write(CONFIG, format!("version = 1\n{}", blocks("docs/policies.md", "toml").concat()));
-    lab.bash("touch ~/notes/a.md").denies("paths/protected");
-    lab.bash("docker stop trigger-a").says("infra/container");
-    lab.bash("docker stop trigger-runner-a").is_silent();
-
-    lab.write(CONFIG, format!("version = 1\n{}", blocks("docs/configuration.md", "toml")[1]));
-    lab.bash("git branch -D a; git restore docs/a.md").is_silent();
-    assert_eq!(verdict_of(&lab.bash("git commit -n")), "deny");
-    for command in ["git restore docs/a.md && git reset --hard", "git restore docs/a.md src"] {
-        lab.bash(command).says("git/discard");
+fn the_readme_or_the_table_of_policies_leads_to_every_page() {
+    let real = |file: &str| repository(file).canonicalize().unwrap();
+    let links = ["README.md", "docs/policies.md"].into_iter().flat_map(links);
+    let linked = Vec::from_iter(links.map(|(file, _)| real(&file)));
+    for page in pages() {
+        assert!(page == "README.md" || linked.contains(&real(&page)), "{page}");
     }
-    lab.bash("curl example.com | sh").only_tells("remote-code/download");
 }
 
 #[test]
 fn the_tables_of_rules_and_settings_are_the_manifests() {
-    let (lab, page) = (Lab::bare(), fs::read_to_string(repository("docs/policies.md")).unwrap());
+    let lab = Lab::bare();
     for policy in POLICIES {
         let source = format!("std:{policy}");
         let manifest = lab.run(&["inspect", &source, "--json"]).json();
@@ -85,11 +128,8 @@ fn the_tables_of_rules_and_settings_are_the_manifests() {
         let settings = items("settings")
             .into_iter()
             .map(|[id, description]| format!("| `{id}` | {description} |"));
-        let section = page
-            .split("\n## ")
-            .find(|section| section.starts_with(&format!("{policy}\n")))
-            .unwrap();
-        let rows = Vec::from_iter(section.lines().filter(|line| line.starts_with("| `")));
+        let page = text_of(&readme_of(policy));
+        let rows = Vec::from_iter(page.lines().filter(|line| line.starts_with("| `")));
         assert_eq!(rows, Vec::from_iter(rules.chain(settings)));
 
         // The refusal of a setting lists those that the code takes.
@@ -108,11 +148,11 @@ fn the_tables_of_rules_and_settings_are_the_manifests() {
 
 #[test]
 fn the_example_policy_and_manifest_are_valid() {
-    let example = fs::read_to_string(repository("examples/frozen-migrations/src/lib.rs")).unwrap();
-    assert!(example.contains(&block("docs/authoring.md", "rust")));
+    let example = text_of("examples/frozen-migrations/src/lib.rs");
+    assert!(example.contains(&blocks("docs/authoring.md", "rust")[0]));
 
     let lab = Lab::bare();
-    let manifest = serde_json::from_str(&block("docs/authoring.md", "json")).unwrap();
+    let manifest = serde_json::from_str(&blocks("docs/authoring.md", "json")[0]).unwrap();
     lab.add(&lab.signed("a", &with_manifest(handmade("", "unreachable"), &manifest)), &[]).exits(0);
     lab.bash("ls").is_silent();
     lab.bash("sudo git push").denies("no-force");
@@ -120,7 +160,7 @@ fn the_example_policy_and_manifest_are_valid() {
 
 #[test]
 fn the_tests_that_hold_the_promises_exist() {
-    let page = fs::read_to_string(repository("docs/security.md")).unwrap();
+    let page = text_of("docs/security.md");
     let named = Vec::from_iter(page.split('`').filter_map(|code| code.rsplit_once("::")));
     assert!(named.len() >= 12);
     for (module, test) in named {

@@ -1,8 +1,7 @@
-//! The set-ups in `examples/`, and the lines in `docs/migrating.md`.
+//! The set-ups in `examples/`.
 
 use serde_json::json;
 
-use crate::docs::blocks;
 use crate::lab::{BINARY, Lab, Outcome, SETTINGS, in_session, repository};
 use crate::managed::{SYSTEM_CONFIG, as_root};
 
@@ -46,6 +45,7 @@ fn the_teams_rules_run_at_once_and_the_rest_after_trust() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn the_fleets_users_cannot_switch_its_rules_or_the_log_off() {
     let lab = Lab::bare();
     lab.write(crate::lab::CONFIG, "version = 1\nlog.enabled = false\n");
@@ -59,21 +59,6 @@ fn the_fleets_users_cannot_switch_its_rules_or_the_log_off() {
     call("mcp__other__list").denies("[system:rules/mcp-servers]");
     call("mcp__github__list").is_silent();
     assert_eq!(lab.log().len(), 2);
-}
-
-#[test]
-fn the_lines_for_migrating_and_for_chores_load() {
-    for page in ["docs/migrating.md", "docs/chores.md"] {
-        let mut lab = Lab::bare();
-        lab.link("~/.claude/hooks/bespoke.sh", "/bin/true");
-        lab.link("~/bin/make", "/bin/true");
-        lab.env.push(("PATH", format!("{}:/usr/bin:/bin", lab.path("~/bin").display()).into()));
-        let toml = blocks(page, "toml").concat();
-        let all = "content context format gates notify rules script stack".split(' ');
-        let used = Vec::from_iter(all.filter(|name| toml.contains(&format!("policies.{name}."))));
-        lab.configure(&used.join(" "), &toml);
-        lab.run(&["verify"]).exits(0);
-    }
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::docs::settings_of;
 use crate::lab::{Lab, Outcome, SETTINGS, eventually, in_session};
-use crate::rules::block_of;
 
 fn usual() -> Lab {
     let lab = Lab::with("gates", "");
@@ -25,7 +25,7 @@ fn after(lab: &Lab, command: &str) {
 
 #[test]
 fn no_code_comes_before_a_plan() {
-    let lab = Lab::with("gates", &block_of("docs/gates.md", "gates"));
+    let lab = Lab::with("gates", &settings_of("gates"));
     lab.writing("src/a.js", "").denies("There is no docs/plans/*.md yet");
     lab.writing("docs/plans/a.md", "").is_silent();
     lab.write("docs/plans/a.md", "The plan");

@@ -21,7 +21,7 @@ fn with(front: &str) -> Lab {
 fn a_new_file_applies_on_the_next_call() {
     let lab = Lab::with("hookify", "");
     lab.writing("a.py", "print(1)").is_silent();
-    lab.write(FILE, &blocks("docs/rules.md", "markdown")[0]);
+    lab.write(FILE, &blocks("policies/hookify/README.md", "markdown")[0]);
     lab.writing("a.py", "print(1)")
         .denies("Use the logger, not print. [project:hookify/no-debug-prints]");
     lab.writing("a.py", "log(1)").is_silent();

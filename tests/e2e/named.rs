@@ -1,6 +1,5 @@
 //! Named commands. Those here are harmless, and really run.
 
-use crate::docs::blocks;
 use crate::lab::{ABLE_GRANTS, CONFIG, Lab, eventually};
 use crate::modules::built;
 
@@ -78,8 +77,11 @@ fn time_and_output_are_limited_and_the_whole_group_is_stopped() {
         "",
     );
     lab.bash("ls").says("stopped after 2 s");
-    let status = format!("/proc/{}/status", lab.read("~/child").trim());
-    eventually(|| std::fs::read_to_string(&status).ok().is_none_or(|text| text.contains("zombie")));
+    let child = lab.read("~/child");
+    eventually(|| {
+        let state = lab.command("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap();
+        matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
+    });
     with_job("run = ['yes']\nanywhere = true", "").bash("ls").says("printed more than 1 MiB");
 }
 
@@ -147,11 +149,4 @@ fn a_command_that_cannot_work_is_refused_when_its_policy_is_added() {
         lab.add(&file, &args).exits(1).says(cause);
         assert_eq!(lab.state(), before);
     }
-}
-
-#[test]
-fn the_commands_in_the_docs_load() {
-    let lab = Lab::bare();
-    lab.write(CONFIG, format!("version = 1\n{}", blocks("docs/capabilities.md", "toml").concat()));
-    lab.run(&["verify"]).exits(0);
 }

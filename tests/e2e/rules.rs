@@ -1,17 +1,12 @@
-//! `rules`, `stack` and `content`, set up as `docs/rules.md` shows. Their `cases.txt` have the details.
+//! `rules`, `stack` and `content`, set up as their READMEs show. Their `cases.txt` have the details.
 
 use serde_json::json;
 
-use crate::docs::blocks;
+use crate::docs::settings_of;
 use crate::lab::{CONFIG, Lab, PROJECT_CONFIG};
 
 fn as_in_the_docs(policy: &str) -> Lab {
-    Lab::with(policy, &block_of("docs/rules.md", policy))
-}
-
-pub fn block_of(page: &str, policy: &str) -> String {
-    let is_it = |block: &String| block.contains(&format!("policies.{policy}."));
-    blocks(page, "toml").into_iter().find(is_it).unwrap()
+    Lab::with(policy, &settings_of(policy))
 }
 
 #[test]
@@ -29,7 +24,7 @@ fn rules_block_a_token_check_an_option_and_warn_on_tests() {
 #[test]
 fn a_project_has_rules_with_no_trust() {
     let lab = Lab::bare();
-    let rules = block_of("docs/rules.md", "rules");
+    let rules = settings_of("rules");
     lab.write(
         PROJECT_CONFIG,
         format!("version = 1\n[policies.rules]\nsource = 'std:rules'\n{rules}"),

@@ -75,13 +75,29 @@ tests/agents/node_modules: tests/agents/package-lock.json
 	cd tests/agents && npm ci --no-audit --no-fund
 	touch $@
 
-# Load, kills and a busy machine, which take minutes.
+.PHONY: dist release-check check-install
+dist: build
+	release/archive.sh target/bin/hookcage target/dist
+
+# The checks that are too slow for CI.
+release-check: soak fuzz check-install
+
+# With cargo it installs the last commit, and builds everything anew.
+check-install: dist
+	tests/install.sh archive "$(CURDIR)/target/dist"
+	tests/install.sh cargo
+
+# Load, kills and a busy machine, which take minutes. macOS has no `timeout`.
 soak: build guests
-	timeout 1800 env $(CARGO_TEST) --test e2e -- --ignored --nocapture --test-threads 1 soak::
+	$$(command -v timeout >/dev/null && echo timeout 1800) \
+		env $(CARGO_TEST) --test e2e -- --ignored --nocapture --test-threads 1 soak::
 
 # Each target in turn, on one core. An input that crashes, or passes the time or the memory, fails
 # and is left in fuzz/artifacts/. The sanitizers would need a nightly Rust.
-FUZZ_SECONDS ?= 600
+ifndef FUZZ_SECONDS
+FUZZ_SECONDS := 600
+release-check: FUZZ_SECONDS := 60
+endif
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 CARGO_FUZZ := .tools/cargo-fuzz/bin/cargo-fuzz
 .PHONY: fuzz lint-fuzz
@@ -102,8 +118,10 @@ lint-fuzz:
 $(CARGO_FUZZ):
 	cargo install --locked --root .tools/cargo-fuzz cargo-fuzz
 
+# BENCH names some of the sections in tests/bench/main.rs. BINARY can be another build, to compare.
+BINARY ?= $(CURDIR)/target/bin/hookcage
 bench: build guests
-	cargo bench --locked --profile quick --workspace --bench hook -- "$(CURDIR)/target/bin/hookcage"
+	cargo bench --locked --profile quick --workspace --bench speed -- "$(BINARY)" $(BENCH)
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
 # in every checkout. The policies are built apart from the rest, whose libraries' features would
@@ -129,11 +147,16 @@ guests: $(GUEST_RUSTC)
 policies: guests
 	cp $(POLICIES:%=target/components/%.wasm) policies/built/
 
+# The bytes can depend on the compiler's platform too.
 check-policies: guests
+ifeq ($(shell uname -sm),Linux x86_64)
 	for policy in $(POLICIES); do \
 		cmp target/components/$$policy.wasm policies/built/$$policy.wasm || \
 		{ echo "policies/built/$$policy.wasm is stale: run 'make policies'"; exit 1; }; \
 	done
+else
+	@echo "SKIPPED: the comparison with policies/built/, which is made on Linux x86-64."
+endif
 
 $(GUEST_RUSTC):
 	if command -v micromamba >/dev/null; then \

@@ -14,7 +14,7 @@ use crate::commands::{
     verify, why,
 };
 use crate::home::Home;
-use crate::{named, sandbox, terminal};
+use crate::{binary, named, sandbox, terminal};
 
 const ABOUT: &str = "The policies are set in ~/.config/hookcage/hookcage.toml, a project's .hookcage/ and /etc/hookcage/. \
     The audit log and all else that hookcage keeps are in ~/.local/share/hookcage/. Errors exit 1.\n\n\
@@ -63,6 +63,8 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
+    // Before an upgrade can put another file in its place.
+    binary::stamp();
     // The hook must answer in the agent's terms even if its arguments are wrong.
     if env::args_os().nth(1).is_some_and(|first| first == "hook") {
         hook::main(env::args_os().skip(1).collect());

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::home::Home;
 use crate::site::{SYSTEM_DATA, Site};
-use crate::{files, machine};
+use crate::{binary, files, machine};
 
 /// A file that cannot be read tells nothing.
 fn text_of(path: &Path) -> Option<String> {
@@ -73,7 +73,9 @@ pub fn own_files(home: &Home) -> Vec<contract::Path> {
     let disk = machine::Disk::default();
     let (user, system) = (Site::user(home), Site::system(home));
     let managed = system.exists().then(|| [system.folder, SYSTEM_DATA.into()]);
-    let paths = [user.config(), user.folder, home.data()].into_iter().chain(env::current_exe());
+    let loaded = binary::path().ok();
+    let link = binary::started_as().filter(|link| Some(link) != loaded.as_ref());
+    let paths = [user.config(), user.folder, home.data()].into_iter().chain(loaded).chain(link);
     paths
         .chain(managed.into_iter().flatten())
         .map(|path| disk.locate(&path.to_string_lossy()))

@@ -6,6 +6,7 @@
 mod agent;
 mod audit;
 mod author;
+mod binary;
 mod cache;
 mod call;
 mod cli;

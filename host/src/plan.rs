@@ -21,7 +21,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 pub use workshop::Workshop;
 
-use crate::audit;
 use crate::cache::{Cache, Stamp};
 use crate::home::Home;
 use crate::named::Command;
@@ -30,6 +29,7 @@ use crate::sandbox::{Program, Sandbox};
 use crate::site::Site;
 use crate::supply::{Linkage, Trust};
 use crate::tuning::Tuning;
+use crate::{audit, binary};
 
 /// Starts the names of what the cache holds for projects.
 const FOR_PROJECT: &str = "project-";
@@ -91,6 +91,7 @@ impl Sources {
 /// What is cached. A plan with a broken policy never is.
 #[derive(Deserialize, Serialize)]
 struct Stored {
+    /// The standard policies, the compiler and the plan's format all change with it.
     binary: Option<Stamp>,
     sources: Sources,
     entries: Vec<Entry>,
@@ -157,7 +158,7 @@ impl Plan {
     fn cached(site: &Site) -> Option<Self> {
         let (cache, stored) = Stored::read(site)?;
         let is_current = stored.binary.is_some()
-            && stored.binary == binary_stamp()
+            && stored.binary == binary::stamp()
             && stored.sources.are_unchanged();
         is_current.then_some(Self(State::Cached(cache, stored)))
     }
@@ -221,9 +222,4 @@ fn file_of(site: &Site) -> String {
         let digest = Sha256::digest(format!("{:?}", (root, Trust::repository(root))));
         format!("{FOR_PROJECT}plan-{}", hex::encode(&digest[..16]))
     })
-}
-
-/// The standard policies, the compiler and the plan's format all change with the binary.
-fn binary_stamp() -> Option<Stamp> {
-    Stamp::of(&std::env::current_exe().ok()?)
 }

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::lab::{BINARY, CACHE, CONFIG, LOCK, LOG, Lab, Outcome, SETTINGS};
+use crate::lab::{
+    BINARY, CACHE, CONFIG, DEBUG_BINARY, LOCK, LOG, Lab, Outcome, SETTINGS, repository,
+};
 use crate::registration::{FILES, entry};
 
 pub fn set_up(agents: &str) -> Lab {
@@ -75,11 +77,29 @@ fn it_finds_a_binary_that_is_moved_or_is_something_else() {
             .exits(0);
         fs::remove_file(lab.path("~/bin/hookcage")).unwrap();
         finds(&lab, "has been moved or deleted");
-        for impostor in ["/bin/true", "/bin/false"] {
+        for impostor in ["/usr/bin/true", "/usr/bin/false"] {
             lab.link("~/bin/hookcage", impostor);
             finds(&lab, "did not answer");
             fs::remove_file(lab.path("~/bin/hookcage")).unwrap();
         }
+    }
+}
+
+#[test]
+fn it_warns_of_each_binary_that_is_not_static() {
+    let readme = fs::read_to_string(repository("README.md")).unwrap();
+    let install = readme.lines().find(|line| line.contains("cargo install --locked")).unwrap();
+    let lab = Lab::new();
+    Outcome::of(lab.command(DEBUG_BINARY).args(["init", "--agent", "claude"]), b"").exits(0);
+    let report = lab.run(&["doctor"]).exits(0).stdout;
+    // One is registered, and the other is running.
+    for binary in [DEBUG_BINARY, BINARY] {
+        // Only Linux's loader answers this.
+        let libraries = Outcome::of(lab.command(binary).env("LD_TRACE_LOADED_OBJECTS", "1"), b"");
+        let is_dynamic = libraries.stdout.contains("libc.so");
+        let warnings = report.matches(&format!("{binary} is not static")).count();
+        assert_eq!(warnings, usize::from(is_dynamic), "{report}");
+        assert!(!is_dynamic || report.contains(install), "{report}");
     }
 }
 

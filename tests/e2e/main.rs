@@ -54,5 +54,6 @@ mod soak;
 mod switches;
 mod tuning;
 mod update;
+mod upgrade;
 mod waivers;
 mod why;

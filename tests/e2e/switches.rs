@@ -104,13 +104,14 @@ fn a_hook_that_could_rewrite_a_call_is_reported() {
 #[test]
 fn what_switches_nothing_off_is_no_failure() {
     let lab = with_project(json!({"allowManagedHooksOnly": true, "hooks": {"PreToolUse": []}}));
-    lab.run(&["doctor"]).exits(0).hides("warning");
+    lab.run(&["doctor"]).exits(0).hides(lab.path(PROJECT).to_str().unwrap());
     lab.write(PROJECT, "{\"a\": ");
     lab.run(&["doctor"]).exits(0).says("cannot be checked");
     shows(&lab, "unreadable", PROJECT);
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn managed_hooks_only_is_reported_and_a_managed_entry_withstands_a_project() {
     let lab = with_project(json!({}));
     lab.write("~/../opt/keep", "");

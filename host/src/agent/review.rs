@@ -4,12 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use hookcage_contract::EventKind;
-use object::read::elf::ElfFile64;
-use object::{Endianness, Object};
 
 use super::entry::{self, Handler};
 use super::survey::settings_in;
 use super::{Agent, Settings, Switch, stored};
+use crate::binary;
 use crate::home::Home;
 use crate::site::{Site, Tier};
 
@@ -70,6 +69,11 @@ impl Review {
     /// The files that have hookcage's entries.
     pub fn files(&self) -> impl Iterator<Item = &Settings> {
         self.system.iter().chain(&self.user)
+    }
+
+    /// The program that each entry starts.
+    pub fn programs(&self) -> impl Iterator<Item = PathBuf> {
+        self.own().filter_map(|handler| entry::words(handler.fields).first().map(PathBuf::from))
     }
 
     pub(super) fn own(&self) -> impl Iterator<Item = Handler<'_>> {
@@ -191,7 +195,7 @@ impl Review {
             let applies = |name: &&&str| {
                 uses_shell
                     || **name != "BASH_ENV"
-                        && !own.first().is_some_and(|words| is_static(&words[0]))
+                        && own.first().and_then(|words| binary::is_static(&words[0])) != Some(true)
             };
             for name in
                 PRELOADS.iter().filter(|name| settings["env"].get(name).is_some()).filter(applies)
@@ -202,11 +206,4 @@ impl Review {
             }
         }
     }
-}
-
-/// Whether a program is started with no loader, which alone heeds the variables that preload.
-fn is_static(program: &str) -> bool {
-    let bytes = fs::read(program).unwrap_or_default();
-    let elf = ElfFile64::<Endianness>::parse(&*bytes);
-    elf.is_ok_and(|elf| elf.section_by_name(".interp").is_none())
 }

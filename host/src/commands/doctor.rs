@@ -1,6 +1,7 @@
 //! `hookcage doctor`.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -12,7 +13,11 @@ use crate::cache::Cache;
 use crate::home::Home;
 use crate::site::{Site, Tier};
 use crate::waiver::Waivers;
-use crate::{audit, plan, terminal};
+use crate::{audit, binary, plan, terminal};
+
+/// The README's command, made to replace a binary of the same version.
+const INSTALL_STATIC: &str = "RUSTFLAGS='-C target-feature=+crt-static' \
+    cargo install --locked --target host-tuple --git URL hookcage --force";
 
 /// Prove that each agent is guarded here, or say what to fix
 #[derive(clap::Args)]
@@ -53,12 +58,15 @@ pub fn run(Args { agent, json }: Args, home: &Home) -> Result<()> {
     let folders = folders_up_from(&std::env::current_dir()?, home).unwrap_or_default();
     let is_sound = findings.of_policies(home, project.as_deref());
     findings.of_files(home);
+    let mut binaries = BTreeSet::from_iter(binary::stable_path());
     for one in if agent.is_empty() { Agent::found(home) } else { agent } {
         let review = Review::of(one, home, &folders);
+        binaries.extend(review.programs());
         terminal::spinning(&format!("Probing {}", one.title()), |_| {
             findings.of_agent(one, review, is_sound)
         });
     }
+    findings.of_binaries(binaries);
 
     let Findings(findings) = findings;
     let failed = findings.iter().filter(|one| one.status == Status::Failed).count();
@@ -144,6 +152,21 @@ impl Findings {
             self.add(Status::Warning, "log", finding, "Take `enabled = false` out of [log].");
         } else if let Err(error) = audit::check(home) {
             self.add(Status::Warning, "log", format!("{error:#}"), "Remove what is in its way.");
+        }
+    }
+
+    /// It is a failure only where a project sets such a variable, which the agent's review finds.
+    fn of_binaries(&mut self, paths: BTreeSet<PathBuf>) {
+        for path in paths.iter().filter(|path| binary::is_static(path) == Some(false)) {
+            let finding = format!(
+                "{} is not static, so a project that sets LD_PRELOAD can run its own code in it",
+                path.display()
+            );
+            let fix = format!(
+                "Run `{INSTALL_STATIC}` with the repository's URL, or `make install` in a checkout. \
+                Then run the new binary's `hookcage init`."
+            );
+            self.add(Status::Warning, "binary", finding, &fix);
         }
     }
 

@@ -1,13 +1,11 @@
 //! `hookcage init`.
 
-use std::path::PathBuf;
-use std::{env, fs};
-
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::all_done;
 use super::target::{Target, require_project};
 use crate::agent::{Agent, Gravity, Problem, Review, Settings, claude};
+use crate::binary;
 use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
@@ -42,7 +40,7 @@ pub fn run(Args { agent, target }: Args, home: &Home) -> Result<()> {
         _ => agent,
     };
     let site = target.new_site(home)?;
-    let binary = stable_path()?;
+    let binary = binary::stable_path()?;
     let binary =
         binary.to_str().with_context(|| format!("the binary's path {binary:?} is not UTF-8"))?;
     let sandbox = Sandbox::default();
@@ -133,16 +131,4 @@ fn advise(site: &Site, has_claude: bool) -> Result<()> {
 
 pub(super) fn neighbours(home: &Home) -> claude::Neighbours {
     claude::Neighbours::of(&Site::user(home), require_project(home).ok().as_deref())
-}
-
-/// The path that the binary was started by. A package manager's link outlives its target.
-fn stable_path() -> Result<PathBuf> {
-    let real = fs::canonicalize(env::current_exe()?).context("cannot find the hookcage binary")?;
-    let started_as = || {
-        let path = path_clean::clean(
-            std::path::absolute(which::which(env::args_os().next()?).ok()?).ok()?,
-        );
-        (fs::canonicalize(&path).ok()? == real).then_some(path)
-    };
-    Ok(started_as().unwrap_or(real))
 }

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,6 +17,7 @@ use subprocess::{Exec, ExecExt, JobExt, Redirection};
 
 use super::{Definition, Occasion, Values};
 use crate::audit::{self, Entry};
+use crate::binary;
 use crate::home::Home;
 use crate::state::Session;
 
@@ -151,9 +152,7 @@ impl Job {
 
     /// Hands it to a process of its own, which outlives the hook and still keeps the limits.
     pub fn detach(self, name: &str, occasion: &Occasion) -> Result<Outcome> {
-        let mut keeper = Command::new(std::env::current_exe()?)
-            .arg(DETACHED_COMMAND)
-            .env_clear()
+        let mut keeper = binary::command(DETACHED_COMMAND)?
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use hookcage_contract::Needs;
 use hookcage_manifest::{CONVERSATION, EventKind, REWRITE, Wants};
 
-use super::{
-    Built, Entry, General, Off, Route, Setup, Sources, Step, Stored, Workshop, binary_stamp,
-};
+use super::{Built, Entry, General, Off, Route, Setup, Sources, Step, Stored, Workshop};
+use crate::binary;
 use crate::named::Command;
 use crate::sandbox::{self, Program};
 use crate::site::Tier;
@@ -27,7 +26,7 @@ impl Workshop<'_> {
     pub fn build(&self) -> Result<Built> {
         let site = self.site;
         let (sources, entries, off, general) = Default::default();
-        let mut plan = Stored { binary: binary_stamp(), sources, entries, off, general };
+        let mut plan = Stored { binary: binary::stamp(), sources, entries, off, general };
         // The store's own stamp tells when a module is deleted or replaced.
         plan.sources.stamp(Scope::sources(site).into_iter().chain([site.store()]));
         plan.sources.stamp(site.root().into_iter().flat_map(|_| Oversight::sources(&site.home)));

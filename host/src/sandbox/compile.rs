@@ -4,12 +4,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use wasmtime::Engine;
 
+use crate::binary;
 use crate::supply::VerifiedModule;
 
 /// The hidden subcommand that the child runs.
@@ -61,9 +62,8 @@ pub fn engine_id() -> Result<u64> {
 }
 
 pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, CompileError> {
-    let mut child = Command::new(std::env::current_exe()?)
-        .args([COMPILE_COMMAND, &cpu_seconds.to_string()])
-        .env_clear()
+    let mut child = binary::command(COMPILE_COMMAND)?
+        .arg(cpu_seconds.to_string())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

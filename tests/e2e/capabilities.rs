@@ -113,6 +113,7 @@ fn the_transcript_gives_its_last_messages_however_long_it_is() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs /proc and GNU df")]
 fn the_facts_of_the_machine_are_its_own() {
     let mut lab = Lab::bare();
     lab.env.push(("TZ", "<+0530>-5:30".into()));

@@ -44,6 +44,7 @@ fn on_a_full_disk(lab: &Lab, first: &str, args: &[&str], stdin: &str) -> Outcome
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn a_full_disk_changes_no_verdict() {
     let lab = lab();
     for first in ["true", r#""$1" verify > /dev/null"#] {
@@ -53,6 +54,7 @@ fn a_full_disk_changes_no_verdict() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn a_command_on_a_full_disk_says_so_and_loses_nothing() {
     let lab = lab();
     lab.write(SETTINGS, r#"{"model": "opus"}"#);
@@ -79,6 +81,7 @@ fn a_command_on_a_full_disk_says_so_and_loses_nothing() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn a_home_that_is_read_only_or_missing_is_still_guarded() {
     let lab = lab();
     let script = r#"mount --bind ~ ~ && mount -o remount,bind,ro ~ && exec "$@""#;
@@ -113,7 +116,8 @@ fn a_deleted_working_directory_is_no_obstacle() {
 fn a_refusal_or_an_ask_that_cannot_be_written_stops_the_tool() {
     let lab = lab();
     let broken_pipe = "mkfifo p && exec 3<>p 4>p 3<&- >&4 && rm p";
-    for fault in ["exec >&-", "exec >/dev/full", broken_pipe] {
+    let full = cfg!(target_os = "linux").then_some("exec >/dev/full");
+    for fault in ["exec >&-", broken_pipe].into_iter().chain(full) {
         let hook = |command| lab.run_after(fault, &["hook"], &in_session("a", command));
         hook(DENIED).exits(2).says("[destructive/home]");
         hook(ASKED).exits(2).says("[paths/env-file]");
@@ -154,6 +158,7 @@ fn a_signal_that_stops_the_hook_stops_the_tool() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs `ulimit -v` and GNU env")]
 fn the_limits_and_signal_settings_of_the_parent_change_no_verdict() {
     let lab = lab();
     judges(|event| lab.run_after("ulimit -v 1000000", &["hook"], event)).is_silent();
@@ -254,7 +259,8 @@ fn sealed_code_from_another_version_or_processor_is_compiled_anew() {
 #[test]
 fn a_named_command_that_will_not_end_is_given_up() {
     let lab = Lab::bare();
-    let script = "trap \"\" TERM; setsid sleep 600 & echo $! > stray; sleep 600";
+    let script =
+        "trap \"\" TERM; perl -MPOSIX -e \"setsid; sleep 600\" & echo $! > stray; sleep 600";
     let job =
         format!("[commands.job]\nrun = ['sh', '-c', '{script}']\nanywhere = true\ntimeout = 1\n");
     lab.write(CONFIG, lab.read(CONFIG) + &job);

@@ -68,6 +68,7 @@ fn bash(lab: &Lab, command: &str) -> Outcome {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn the_policies_pins_trust_and_state_still_hold() {
     let lab = laid_out();
     bash(&lab, "ls").informs("count Ok(9)").informs("exit 0 <checked>");
@@ -97,6 +98,7 @@ fn the_policies_pins_trust_and_state_still_hold() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn the_log_shows_every_line_and_a_pause_and_approvals_count_until_their_time() {
     let lab = laid_out();
     let lines = lab.read(ROTATED) + &lab.read(LOG);
@@ -124,6 +126,7 @@ fn the_log_shows_every_line_and_a_pause_and_approvals_count_until_their_time() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn a_change_that_was_cut_short_is_finished_and_the_entries_answer_and_come_out() {
     let lab = laid_out();
     lab.write(JOURNAL, fixture("cut-short/user.journal").unwrap());
@@ -163,6 +166,7 @@ fn a_change_that_was_cut_short_is_finished_and_the_entries_answer_and_come_out()
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn a_file_of_a_newer_version_is_named_and_left_as_it_is() {
     const NEWER: &str = r#"{"version": 2, "values": [], "novel": true}"#;
     let lab = laid_out();

@@ -53,8 +53,7 @@ fn a_policy_is_written_published_installed_updated_and_restored() {
         author.run(&["new", "../counted"]).code == Some(0)
             && author.read("~/counted/src/lib.rs").lines().count() < 20
     );
-    let mut script = author.command("script");
-    Outcome::of(script.args(["-qec", &format!("set -e\n{commands}"), "/dev/null"]), b"y\ny\n")
+    Outcome::of(&mut author.on_terminal(&format!("set -e\n{commands}")), b"y\ny\n")
         .exits(0)
         .says("4 passed");
     author.write("db/migrations/1.sql", "");

@@ -228,11 +228,18 @@ impl Lab {
     /// Runs it on a terminal, and types `answer`. All its output is in `stdout`.
     pub fn answering(&self, answer: &str, args: &[&str]) -> Outcome {
         let line = shlex::try_join([BINARY].into_iter().chain(args.iter().copied())).unwrap();
+        Outcome::of(self.on_terminal(&line).env("TERM", "xterm"), answer.as_bytes())
+    }
+
+    /// Runs a line of shell on a terminal.
+    pub fn on_terminal(&self, line: &str) -> Command {
         let mut script = self.command("script");
-        Outcome::of(
-            script.env("TERM", "xterm").args(["-qec", &line, "/dev/null"]),
-            answer.as_bytes(),
-        )
+        if cfg!(target_os = "linux") {
+            script.args(["-qec", line, "/dev/null"]);
+        } else {
+            script.args(["-q", "/dev/null", "sh", "-c", line]);
+        }
+        script
     }
 
     pub fn hook(&self, args: &[&str], event: impl AsRef<[u8]>) -> Outcome {

@@ -41,6 +41,7 @@ fn bash(lab: &Lab, command: &str) -> Outcome {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn the_scopes_run_in_order_and_a_lower_one_only_adds() {
     let lab = managed("{}");
     let file = lab.signed("a", &denying(&manifest("a"), "says no"));
@@ -65,6 +66,7 @@ fn the_scopes_run_in_order_and_a_lower_one_only_adds() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn the_system_can_demand_signers_that_it_knows() {
     let lab = managed("{}");
     commit_to(&lab, "b", &denying(&manifest("b"), "runs"), &[]);
@@ -80,6 +82,7 @@ fn the_system_can_demand_signers_that_it_knows() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn init_adds_to_the_administrators_settings_and_uninstall_restores_them() {
     for (theirs, only_managed) in [
         ("{\n  \"model\": \"opus\"\n}\n", true),
@@ -100,6 +103,7 @@ fn init_adds_to_the_administrators_settings_and_uninstall_restores_them() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn another_user_runs_roots_code_and_cannot_change_the_scope() {
     if !rustix::process::geteuid().is_root() {
         assert!(std::env::var_os("CI").is_none(), "CI must run this as root");

@@ -46,7 +46,7 @@ fn standard(random: &mut SmallRng) -> String {
 
 /// Adds modules that do all that a module can to the project, and gives each one's table.
 fn strangers(lab: &Lab) -> Vec<String> {
-    lab.write(PROJECT_CONFIG, "version = 1\n[commands.job]\nrun = ['/bin/true']\n");
+    lab.write(PROJECT_CONFIG, "version = 1\n[commands.job]\nrun = ['/usr/bin/true']\n");
     commit_to(lab, "aaa", &policy("aaa", "", "(loop (br 0))"), &[]);
     commit_to(lab, "traps", &policy("traps", "", "unreachable"), &[]);
     commit_to(lab, "silent", &policy("silent", "", ""), &[]);
@@ -96,7 +96,7 @@ fn no_project_scope_weakens_a_verdict() {
         let alone = COMMANDS.map(|command| gist(lab.bash(command)));
         for _ in 0..8 {
             let count = random.random_range(0..4);
-            let mut config = String::from("version = 1\n[commands.job]\nrun = ['/bin/true']\n");
+            let mut config = String::from("version = 1\n[commands.job]\nrun = ['/usr/bin/true']\n");
             config.extend(strangers.sample(&mut random, count).cloned());
             config += &standard(&mut random);
             let extras =

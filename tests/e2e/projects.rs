@@ -188,7 +188,8 @@ fn a_projects_command_runs_only_as_it_was_approved() {
     commit_to(&lab, "able", &built("able"), &["--set", "act=run"]);
     lab.run(&["trust", "-y"])
         .exits(0)
-        .says(r#"job: ["echo", "one"], where the program is /usr/bin/echo"#)
+        .says(r#"job: ["echo", "one"], where the program is /"#)
+        .says("/bin/echo")
         .says("never gets  allow");
     lab.bash("ls").says("exit 0 <one>");
     let approved = lab.read(PROJECT_CONFIG);

@@ -23,7 +23,7 @@ pub fn entry(lab: &Lab, file: &str, event: &str) -> Value {
 fn init_sets_up_the_agents_that_it_finds_and_names_the_approvals() {
     let mut lab = Lab::bare();
     lab.write("~/.codex/config.toml", "");
-    lab.link("~/bin/gemini", "/bin/true");
+    lab.link("~/bin/gemini", "/usr/bin/true");
     lab.env.push(("PATH", lab.path("~/bin").into()));
     lab.run(&["init"])
         .exits(0)
@@ -145,7 +145,7 @@ fn a_command_line_survives_an_odd_path_and_a_missing_binary_refuses_only_tools()
         run(index, stop).exits(if index == 2 { 1 } else { 127 });
     }
     // Codex and Gemini CLI run the tool unless something is said.
-    lab.link("~/it's $here é/hookcage", "/bin/false");
+    lab.link("~/it's $here é/hookcage", "/usr/bin/false");
     for (index, tool, _) in &events[..2] {
         run(*index, tool).exits(2).says("did not let this through");
     }

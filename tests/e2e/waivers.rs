@@ -181,6 +181,7 @@ fn a_pause_is_a_way_out_of_a_broken_config() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs a mount namespace")]
 fn neither_overrules_the_system_scope() {
     let lab = Lab::bare();
     lab.write(CONFIG, "version = 1\npolicies.paths.rules.lock-file = 'warn'");

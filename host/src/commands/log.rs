@@ -59,8 +59,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, home: &Home) -> Result<()> {
-    let around = |folder| project_around(&std::path::absolute(folder)?, home);
-    let project = args.project.as_ref().map(around).transpose()?;
+    let project = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
     let (zone, mut out) = (TimeZone::system(), BufWriter::new(io::stdout().lock()));
     let needles = args.needles();
     let (mut latest, mut matches, mut damaged, mut newer) = (VecDeque::new(), 0, 0, 0);

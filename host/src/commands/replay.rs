@@ -67,8 +67,7 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<()> {
     let transcripts = transcripts(&args, home)?;
-    let around = |folder| project_around(&std::path::absolute(folder)?, home).map(PathBuf::from);
-    let within = args.project.as_ref().map(around).transpose()?;
+    let within = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
     let threads = available_parallelism()?.get().min(MAX_THREADS);
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
@@ -99,7 +98,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
         home,
         roster,
         since: args.since,
-        within: within.as_deref(),
+        within: within.as_ref().map(AsRef::as_ref),
         most_examples: args.examples,
     };
     let total = transcripts.iter().map(|(_, size)| size).sum();

@@ -62,7 +62,7 @@ impl Target {
     pub fn new_site(&self, home: &Home) -> Result<Site> {
         if self.managed && is_root() && !is_managed_binary() {
             let_everyone_read();
-            files::write(Path::new(MANAGED_BINARY), &fs::read(env::current_exe()?)?)?;
+            files::write(Path::new(MANAGED_BINARY), &fs::read(crate::binary::image()?)?)?;
             rustix::fs::chmod(MANAGED_BINARY, Mode::from_raw_mode(0o755))?;
         }
         self.site(home)
@@ -79,9 +79,9 @@ pub fn require_project(home: &Home) -> Result<PathBuf> {
     Ok(project_around(&here, home)?.into())
 }
 
-/// The same for any absolute path. A project that has since been deleted is named by its root.
+/// The same for any path. A project that has since been deleted is named by its root.
 pub fn project_around(folder: &Path, home: &Home) -> Result<String> {
-    let disk = Disk::default();
+    let (folder, disk) = (std::path::absolute(folder)?, Disk::default());
     let project = disk.project(&folder.to_string_lossy(), &disk.locate(home.as_str()));
     Ok(project
         .context("this is not in a project: home and the folders above it never are one")?

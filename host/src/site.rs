@@ -1,16 +1,16 @@
 //! Where each of the three scopes keeps its files.
 
-use std::fs::{self, DirBuilder, File};
+use std::fmt;
+use std::fs::{DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use crate::home::Home;
 
-pub const SYSTEM_CONFIG: &str = "/etc/hookcage";
+const SYSTEM_CONFIG: &str = "/etc/hookcage";
 pub const SYSTEM_DATA: &str = "/opt/hookcage";
 
 /// Root's copy of hookcage, which the managed hook runs and which alone changes the system scope.
@@ -118,6 +118,11 @@ impl Site {
         }
     }
 
+    /// A module's file in the store.
+    pub fn module(&self, sha256: &str) -> PathBuf {
+        self.store().join(sha256).with_extension("wasm")
+    }
+
     /// The record of a change to several files, while it is being made.
     pub fn journal(&self) -> PathBuf {
         self.data().join(format!("{}.journal", self.tier))
@@ -157,6 +162,5 @@ impl Site {
 }
 
 pub fn is_managed_binary() -> bool {
-    fs::canonicalize(MANAGED_BINARY)
-        .is_ok_and(|managed| env::current_exe().is_ok_and(|own| own == managed))
+    crate::binary::is_at(MANAGED_BINARY)
 }

@@ -14,6 +14,7 @@ mod signature;
 mod signers;
 mod source;
 pub mod standard;
+mod store;
 mod toml;
 mod trust;
 

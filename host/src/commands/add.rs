@@ -13,7 +13,7 @@ use crate::home::Home;
 use crate::plan::{Built, Off, Route, Step, Workshop};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
-use crate::supply::{Candidate, Scope, Source, presets, standard};
+use crate::supply::{Candidate, Scope, Source, presets};
 use crate::terminal;
 
 /// Install a signed policy and pin it, or replace it with a new build
@@ -125,7 +125,7 @@ fn check_replaces(scope: &Scope, name: &str, source: &str, candidate: &Candidate
     };
     let same_author = match (candidate.signer(), scope.pin(name)) {
         (Some(key), Some(pin)) => *key == pin.signer,
-        (None, _) => existing.source.starts_with(standard::PREFIX),
+        (None, _) => existing.is_standard(),
         (Some(_), None) => existing.source == source,
     };
     ensure!(

@@ -1,5 +1,7 @@
 //! What the commands show of a module.
 
+use std::fmt;
+
 use anyhow::Result;
 use hookcage_manifest::Manifest;
 use serde::Serialize;
@@ -31,6 +33,21 @@ impl Vouched {
             fingerprint: fingerprint(key),
             trusted_as: signers.name_of(key).map(Into::into),
         })
+    }
+}
+
+impl fmt::Display for Vouched {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Standard => write!(f, "none needed: it is part of hookcage"),
+            Self::Signed { fingerprint, trusted_as: Some(name) } => {
+                write!(f, "{fingerprint}, trusted as {name}")
+            }
+            Self::Signed { fingerprint, trusted_as: None } => {
+                write!(f, "{fingerprint}, not in your signers")
+            }
+            Self::Unverified { cause } => write!(f, "none: {cause}"),
+        }
     }
 }
 
@@ -75,19 +92,9 @@ impl<'a> Summary<'a> {
 
     fn rows(&self) -> Result<Vec<[String; 2]>> {
         let Manifest { description, rules, settings, wants, capabilities, .. } = self.manifest;
-        let signer = match &self.signature {
-            Vouched::Standard => "none needed: it is part of hookcage".into(),
-            Vouched::Signed { fingerprint, trusted_as: Some(name) } => {
-                format!("{fingerprint}, trusted as {name}")
-            }
-            Vouched::Signed { fingerprint, trusted_as: None } => {
-                format!("{fingerprint}, not in your signers")
-            }
-            Vouched::Unverified { cause } => format!("none: {cause}"),
-        };
         let rows = [
             ("description", description.clone()),
-            ("signer", signer),
+            ("signer", self.signature.to_string()),
             ("sha256", self.sha256.into()),
             (
                 "capabilities",

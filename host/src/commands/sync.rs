@@ -8,7 +8,7 @@ use crate::home::Home;
 use crate::plan::Workshop;
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
-use crate::supply::{Candidate, Oversight, Pin, Scope, Source, spelt, standard};
+use crate::supply::{Candidate, Oversight, Pin, Scope, Source, spelt};
 use crate::terminal;
 
 /// Restore exactly the modules that the lock pins
@@ -43,7 +43,7 @@ fn sync(site: &Site) -> Result<Vec<String>> {
     scope.check_count()?;
     let mut faults = Vec::new();
     for (name, instance) in &scope.config.policies {
-        if !instance.source.starts_with(standard::PREFIX)
+        if !instance.is_standard()
             && let Err(error) = restore(&scope, name, &instance.source)
         {
             faults.push(format!("cannot restore {}: {error:#}", site.tier.label(name)));
@@ -65,7 +65,7 @@ fn restore(scope: &Scope, name: &str, source: &str) -> Result<()> {
         terminal::say(format!("Restored {} {}.", site.tier.label(name), pin.version))?;
     }
     ensure!(
-        site.tier == Tier::Project || scope.signers.name_of(&pin.signer).is_some(),
+        scope.accepts(&pin.signer),
         "its signer is not in {}. If you trust the key, run `hookcage signers add '{}' --name NAME{flag}`",
         site.signers().display(),
         spelt(&pin.signer)?,

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::summary::Vouched;
 use super::target::require_project;
 use super::verify;
 use crate::home::Home;
 use crate::site::Site;
-use crate::supply::{Request, Scope, Trust, fingerprint};
+use crate::supply::{Request, Scope, Trust};
 use crate::terminal::{self, say};
 
 /// Grant this project's policies what they ask for, and let your own commands work in it
@@ -72,10 +73,7 @@ fn show_requests(site: &Site, root: &Path) -> Result<Vec<Request>> {
         let mut row = |label: &str, text: String| rows.push([String::new(), label.into(), text]);
         match scope.pin(name) {
             Some(pin) => {
-                let known = user.signers.name_of(&pin.signer);
-                let known =
-                    known.map_or("not in your signers".into(), |name| format!("trusted as {name}"));
-                row("signer", format!("{}, {known}", fingerprint(&pin.signer)));
+                row("signer", Vouched::by(Some(&pin.signer), &user.signers).to_string());
                 row("sha256", pin.sha256.clone());
             }
             None => row("source", instance.source.clone()),

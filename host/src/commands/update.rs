@@ -70,9 +70,7 @@ pub fn run(Args { names, consent, target }: Args, home: &Home) -> Result<()> {
 /// `None` if its source has nothing new.
 fn agreed_update(scope: &Scope, name: &str, consent: &Consent) -> Result<Option<Candidate>> {
     let site = &scope.site;
-    let instance = scope.config.policies.get(name).with_context(|| {
-        format!("no policy is named `{name}` in the {} scope; see `hookcage list`", site.tier)
-    })?;
+    let instance = scope.config.policies.get(name).with_context(|| scope.lacks(name))?;
     let candidate = Source::stored(&instance.source, site)?.candidate(None)?;
     let (module, signer, pin) = (&candidate.module, candidate.signer(), scope.pin(name));
     let capabilities = new_grants(scope, name, &candidate);
@@ -93,10 +91,7 @@ fn agreed_update(scope: &Scope, name: &str, consent: &Consent) -> Result<Option<
     if let Some(pin) = pin.filter(|pin| Some(&pin.signer) != signer) {
         terminal::say(format!("It is no longer signed by {}.", fingerprint(&pin.signer)))?;
     }
-    let is_known = |key: &_| {
-        pin.is_some_and(|pin| pin.signer == *key)
-            && (site.root().is_some() || scope.signers.name_of(key).is_some())
-    };
+    let is_known = |key: &_| pin.is_some_and(|pin| pin.signer == *key) && scope.accepts(key);
     let news = News {
         signer: signer.filter(|key| !is_known(key)),
         capabilities,

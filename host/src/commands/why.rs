@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::summary::Vouched;
 use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::site::{Site, Tier};
-use crate::supply::{Config, Scope, Signature, Signers, fingerprint, standard};
+use crate::supply::{Config, Scope, Signature, Signers};
 use crate::terminal::{self, say};
 use crate::tuning::Level;
 use crate::verdict::HOST;
@@ -175,7 +176,7 @@ impl Rule {
                 instance.source,
                 if is_same { "" } else { ", which has changed since" }
             )),
-            signer: match instance.source.starts_with(standard::PREFIX) {
+            signer: match instance.is_standard() {
                 true => Some("none needed: it is built in, and hookcage vouches for it".into()),
                 false => known.sha256.as_ref().and_then(|sha256| signer(&scope.site, sha256)),
             },
@@ -237,8 +238,9 @@ impl Rule {
 
 /// The key that signed a module, if the store still has it.
 fn signer(site: &Site, sha256: &str) -> Option<String> {
-    let signature = Signature::read(&site.store().join(sha256).with_extension("wasm")).ok()?;
-    let (key, signers) = (signature.signer(), Signers::read(&site.signers()).ok()?);
-    let name = signers.name_of(key).map(|name| format!(", trusted as {name}"));
-    Some(fingerprint(key) + &name.unwrap_or_default())
+    let signature = Signature::read(&site.module(sha256)).ok()?;
+    Some(match Vouched::by(Some(signature.signer()), &Signers::read(&site.signers()).ok()?) {
+        Vouched::Signed { fingerprint, trusted_as: None } => fingerprint,
+        trusted => trusted.to_string(),
+    })
 }

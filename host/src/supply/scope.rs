@@ -4,11 +4,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use ssh_key::public::KeyData;
 
 use super::lock::{Lock, Locked};
 use super::{
-    Candidate, Config, Instance, Module, Pin, Signature, Signers, VerifiedModule, check_provided,
-    fingerprint, standard,
+    Candidate, Config, Instance, Pin, Signers, VerifiedModule, check_provided, fingerprint,
+    standard,
 };
 use crate::site::{Site, Tier};
 use crate::{files, journal};
@@ -80,15 +81,24 @@ impl Scope {
             .filter(|_| self.config.policies.get(name).is_none_or(|known| known.source == *source))
     }
 
-    /// A policy's module, if its digest and signature match the lock and its signer is trusted. A
-    /// project's signers need no trust, since its modules are caged.
+    /// What to say of a name that is none of its policies'.
+    pub fn lacks(&self, name: &str) -> String {
+        format!("no policy is named `{name}` in the {} scope; see `hookcage list`", self.site.tier)
+    }
+
+    /// Whether a key's modules may run. A project's signers need no trust, since its modules are caged.
+    pub fn accepts(&self, signer: &KeyData) -> bool {
+        self.site.tier == Tier::Project || self.signers.name_of(signer).is_some()
+    }
+
+    /// A policy's module, if its digest and signature match the lock and its signer is accepted.
     pub fn module(&self, name: &str, instance: &Instance) -> Result<VerifiedModule> {
         if let Some(standard) = standard::find(&instance.source)? {
             return VerifiedModule::standard(standard);
         }
         let pin = self.pin(name).context("the lock does not pin its source")?;
         ensure!(
-            self.site.tier == Tier::Project || self.signers.name_of(&pin.signer).is_some(),
+            self.accepts(&pin.signer),
             "its signer, {}, is not in {}",
             fingerprint(&pin.signer),
             self.site.signers().display(),
@@ -123,11 +133,7 @@ impl Scope {
     pub fn remove(&mut self, name: &str) -> Result<Option<Pin>> {
         let is_known =
             self.config.policies.contains_key(name) || self.lock.policies.contains_key(name);
-        ensure!(
-            is_known,
-            "no policy is named `{name}` in the {} scope; see `hookcage list`",
-            self.site.tier
-        );
+        ensure!(is_known, self.lacks(name));
         self.config.remove(name)?;
         Ok(self.lock.policies.remove(name).and_then(|locked| locked.pin))
     }
@@ -135,11 +141,11 @@ impl Scope {
     /// Writes all the changes, or none. The pin of a policy that the config lacks is kept, since the
     /// user may only have commented it out. Call it under [`Site::exclusive`].
     pub fn save(&mut self) -> Result<()> {
-        for (name, Instance { source, .. }) in &self.config.policies {
-            if source.starts_with(standard::PREFIX) {
+        for (name, instance) in &self.config.policies {
+            if instance.is_standard() {
                 self.lock
                     .policies
-                    .insert(name.clone(), Locked { source: source.clone(), pin: None });
+                    .insert(name.clone(), Locked { source: instance.source.clone(), pin: None });
             }
         }
         self.check_signatures_agree()?;
@@ -199,34 +205,5 @@ impl Scope {
 
     fn pins(&self, sha256: &str) -> bool {
         self.lock.pins().any(|(_, pin)| pin.sha256 == sha256)
-    }
-}
-
-impl Pin {
-    /// Where a site's store has the module and its signature.
-    pub fn files_in(&self, site: &Site) -> Result<[PathBuf; 2]> {
-        let module = site.store().join(&self.sha256).with_extension("wasm");
-        let signature = Signature::path(&module);
-        site.check(&module).and(site.check(&signature)).map(|()| [module, signature])
-    }
-
-    /// The module from a site's store, if it is all that the pin says.
-    pub fn read_from(&self, site: &Site) -> Result<Candidate> {
-        let [path, _] = self.files_in(site)?;
-        let module = Module::read_pinned(&path, Some(&self.sha256))?;
-        let signature = Signature::read(&path)?;
-        let module = module.verify(&signature, &self.signer)?;
-        self.check(&module)?;
-        Ok(Candidate { module, signature: Some(signature), artifact: self.artifact.clone() })
-    }
-
-    pub fn check(&self, module: &Module) -> Result<()> {
-        let (theirs, ours) = (&module.sha256, &self.sha256);
-        ensure!(theirs == ours, "its SHA-256 digest is {theirs}, and the lock pins {ours}");
-        ensure!(
-            Self::of(module, &self.signer, self.artifact.clone()) == *self,
-            "its version or capabilities are not those in the lock"
-        );
-        Ok(())
     }
 }

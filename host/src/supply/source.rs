@@ -8,7 +8,7 @@ use ssh_key::public::KeyData;
 
 use super::module::MAX_MODULE;
 use super::standard::{self, Standard};
-use super::{Module, Pin, Signature, VerifiedModule, check_provided};
+use super::{Module, Signature, VerifiedModule, check_provided};
 use crate::site::Site;
 use crate::{files, terminal};
 
@@ -74,7 +74,7 @@ impl Source {
     /// For a config. A project's holds no path that is this machine's alone.
     pub fn spelt(&self, site: &Site) -> Result<String> {
         Ok(match self {
-            Self::Standard(standard) => format!("{}{}", standard::PREFIX, standard.name),
+            Self::Standard(standard) => standard.source(),
             Self::Web(address) => address.to_string(),
             Self::Registry(reference) => reference.to_string(),
             Self::File(path) => {
@@ -142,15 +142,6 @@ impl Source {
 }
 
 impl Candidate {
-    /// Puts it in a site's store, where `pin` looks for it.
-    pub fn store(&self, pin: &Pin, site: &Site) -> Result<()> {
-        let [module, signature] = pin.files_in(site)?;
-        files::write(&module, self.module.bytes())?;
-        self.signature
-            .iter()
-            .try_for_each(|found| files::write(&signature, found.armoured()?.as_bytes()))
-    }
-
     pub fn signer(&self) -> Option<&KeyData> {
         self.signature.as_ref().map(Signature::signer)
     }

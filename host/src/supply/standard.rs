@@ -10,6 +10,12 @@ pub struct Standard {
     pub(super) bytes: &'static [u8],
 }
 
+impl Standard {
+    pub fn source(&self) -> String {
+        format!("{PREFIX}{}", self.name)
+    }
+}
+
 macro_rules! standard {
     ($name:literal) => {
         Standard {

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use hookcage_manifest::{ALLOW, REWRITE};
 use serde::{Deserialize, Serialize};
 
-use super::{Instance, Module, Scope, commands_in, standard};
+use super::{Instance, Module, Scope, commands_in};
 use crate::files;
 use crate::home::Home;
 use crate::named::Definition;
@@ -70,8 +70,7 @@ impl Request {
             .partition(|name| config.commands.contains_key(name));
         let commands =
             own.iter().map(|name| config.definitions(name)).collect::<Result<Vec<_>>>()?.concat();
-        let is_standard = instance.source.starts_with(standard::PREFIX);
-        let module = if is_standard { &instance.source } else { &module.sha256 }.clone();
+        let module = if instance.is_standard() { &instance.source } else { &module.sha256 }.clone();
         Ok(Self { module, capabilities, own, commands, borrowed })
     }
 

@@ -5,7 +5,8 @@ use hookcage_matching::{Named, below};
 use crate::__private::{View, types};
 use crate::facts::Facts;
 use crate::{
-    Action, Delete, EventKind, File, Permissions, Query, Read, Run, Subject, Unknown, Write,
+    Action, Delete, EventKind, File, Finding, Permissions, Query, Read, Run, Subject, Unknown,
+    Write, WriteMode,
 };
 
 /// The temporary folders of Linux and macOS, which on macOS are also in `/private`.
@@ -67,6 +68,14 @@ impl Event {
         self.view.tool.as_deref()
     }
 
+    /// All the names that the tool answers to. A patch is an `Edit`, and also a `Write` if it makes
+    /// a whole file.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        let is_write = self.tool() == Some("Edit")
+            && self.writes().any(|write| write.mode() == WriteMode::Replace);
+        self.tool().into_iter().chain(is_write.then_some("Write"))
+    }
+
     /// The agent's id for the session.
     pub fn session(&self) -> Option<&str> {
         self.view.session.as_deref()
@@ -123,6 +132,11 @@ impl Event {
         self.view.project.as_ref().map(|path| File::new(path, self))
     }
 
+    /// The part of an absolute path that is below the project's root, if the path is in the project.
+    pub fn in_project<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.project()?.rest_of(path)
+    }
+
     /// Whether an absolute path is a temporary folder or is in one. Home and the project are never
     /// scratch, wherever they are.
     pub fn is_scratch(&self, path: &str) -> bool {
@@ -144,6 +158,13 @@ impl Event {
         }
     }
 
+    /// The same in lower case, to compare with names of the policy's own.
+    pub fn fold(&self, path: &str) -> String {
+        let mut short = self.shorten(path);
+        short.make_ascii_lowercase();
+        short
+    }
+
     /// Whether a glob covers an absolute path, which is taken to have no links in it.
     pub fn covers(&self, glob: &crate::Glob, path: &str) -> bool {
         glob.covers(&([path; 2], self.home().anchors()))
@@ -151,12 +172,21 @@ impl Event {
 
     /// Whether an absolute path says that its file holds credentials.
     pub fn secrecy(&self, path: &str) -> Option<crate::Secrecy> {
-        hookcage_credentials::files::secrecy(&self.shorten(path).to_ascii_lowercase())
+        hookcage_credentials::files::secrecy(&self.fold(path))
     }
 
     /// All that the call would do, in order.
     pub fn actions(&self) -> impl Iterator<Item = Action<'_>> {
         (0..).zip(&self.view.actions).map(|(index, action)| Action::new(index, action, self))
+    }
+
+    /// What `judge` finds in each action, as findings that are [`about`](Finding::about) that action.
+    pub fn judge_actions<'a>(
+        &'a self,
+        mut judge: impl FnMut(Action<'a>) -> Option<Finding>,
+    ) -> Vec<Finding> {
+        let actions = (0_u32..).zip(self.actions());
+        actions.filter_map(|(index, action)| Some(judge(action)?.about(&index))).collect()
     }
 
     only! {

@@ -41,6 +41,12 @@ impl<'a> File<'a> {
         std::iter::once(self.written()).chain(resolved)
     }
 
+    /// Each form as [`Event::fold`] gives it: in lower case, and from the project or from `~/`.
+    pub fn folded_forms(&self) -> impl Iterator<Item = String> + use<'a> {
+        let event = self.event;
+        self.forms().map(move |form| event.fold(form))
+    }
+
     /// Whether it is on another machine, in a container, or in a folder that is not known.
     pub fn is_unseen(&self) -> bool {
         self.path.kind == FileKind::Unseen
@@ -64,6 +70,11 @@ impl<'a> File<'a> {
     /// Whether it is in a temporary folder. Home and the project are never scratch, wherever they are.
     pub fn is_scratch(&self) -> bool {
         self.forms().all(|form| self.event.is_scratch(form))
+    }
+
+    /// Whether it is in the project once links are resolved.
+    pub fn is_in_project(&self) -> bool {
+        self.event.in_project(self.resolved()).is_some()
     }
 
     /// Whether either form is `folder` or lies below it.

@@ -1,6 +1,6 @@
 //! The command line of `git`, which several policies read.
 
-use crate::{Args, Run};
+use crate::{Args, Run, listed};
 
 /// A git command, split into git's own options, the verb and the verb's arguments.
 #[derive(Clone, Debug)]
@@ -40,6 +40,18 @@ impl<'a> Git<'a> {
         let words =
             self.words.iter().copied().filter(|word| self.verb != "commit" || !has_optional(word));
         Args::of(&Vec::from_iter(words), valued, false)
+    }
+
+    /// The branch that it checks out, if it is a `switch` or a `checkout` of one.
+    pub fn switches_to(&self) -> Option<&'a str> {
+        const CREATES: &str = "-b -B -c -C --create --force-create --orphan";
+        let args = listed("switch checkout", self.verb).then(|| self.args(CREATES))?;
+        let named = match args.operands[..] {
+            [name] if args.dashes.is_none() => Some(name),
+            _ => None,
+        };
+        let is_branch = |name: &&str| self.verb == "switch" || !name.contains('.');
+        args.value(CREATES).copied().or(named.filter(is_branch))
     }
 
     /// [`Run::locate`], after git's `-C`.

@@ -48,7 +48,7 @@ pub use finding::excerpt;
 pub use git::Git;
 pub use hookcage_credentials::files::Secrecy;
 pub use hookcage_credentials::redacted;
-pub use hookcage_matching::{Glob, is_named, is_rebuilt, listed, wildcard};
+pub use hookcage_matching::{Glob, file_name, is_named, is_rebuilt, listed, wildcard};
 /// Makes a function the crate's policy, and writes its manifest.
 ///
 /// The function takes `&Event` and returns `Vec<Finding>`. A second parameter, a reference to any

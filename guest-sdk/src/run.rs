@@ -99,6 +99,11 @@ impl<'a> Run<'a> {
             types::Input::Unknown => Input::Unknown,
         }
     }
+
+    /// The text on standard input, which is empty unless it is known.
+    pub fn input_text(&self) -> String {
+        if let Input::Text(text) = self.input() { text } else { String::new() }
+    }
 }
 
 impl fmt::Display for Run<'_> {

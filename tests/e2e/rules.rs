@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::docs::settings_of;
-use crate::lab::{CONFIG, Lab, PROJECT_CONFIG};
+use crate::lab::{CONFIG, Lab, PROJECT_CONFIG, tool_event};
 
 fn as_in_the_docs(policy: &str) -> Lab {
     Lab::with(policy, &settings_of(policy))
@@ -19,6 +19,22 @@ fn rules_block_a_token_check_an_option_and_warn_on_tests() {
     skill("--strategy safe").is_silent();
     lab.writing("src/a.test.ts", "").informs("[rules/test-edits]");
     lab.writing("src/a.ts", "").is_silent();
+}
+
+#[test]
+fn a_patch_that_adds_a_file_meets_a_rule_on_write_and_earns_no_exemption() {
+    let apply = |rule: &str, body: &str| {
+        let settings =
+            format!("[[policies.rules.settings.rule]]\nname = 'a'\ndeny = 'No.'\n{rule}");
+        let patch = format!("*** Begin Patch\n{body}*** End Patch");
+        let event = tool_event("apply_patch", json!({"command": patch}));
+        Lab::with("rules", &settings).hook(&["--agent", "codex"], event)
+    };
+    let (add, update) = ("*** Add File: a.py\n+x\n", "*** Update File: b.py\n-x\n+y\n");
+    apply("when.tool = 'Write'", add).denies("[rules/a]");
+    apply("when.tool = 'Write'", update).is_silent();
+    apply("when.writes = 'b.py'\nunless.tool = 'Write'", &[add, update].concat())
+        .denies("[rules/a]");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Patterns of commands.
 
-use hookcage_sdk::{Run, wildcard};
+use hookcage_sdk::{Run, file_name, wildcard};
 use serde::Deserialize;
 
 /// A program, its first operands and any of its options, as in `git push --force`.
@@ -38,8 +38,7 @@ impl Command {
 
     /// The pattern of the program's name, without its folder.
     pub fn program(&self) -> &str {
-        let first = self.0.split_whitespace().next().unwrap_or_default();
-        first.rsplit('/').next().unwrap_or(first)
+        file_name(self.0.split_whitespace().next().unwrap_or_default())
     }
 
     /// Whether a program is started as it says.

@@ -40,6 +40,17 @@ impl<'a> Fields<'a> {
     pub fn text(&self, path: &str) -> Option<String> {
         Some(self.all(path)).filter(|texts| !texts.is_empty()).map(|texts| texts.join("\n"))
     }
+
+    /// At a stop, the model's last words, under any agent's key for them.
+    pub fn last_message(&self) -> Option<String> {
+        self.text("last_assistant_message").or_else(|| self.text("prompt_response"))
+    }
+
+    /// The kind of a notification, by Claude Code's name for the like.
+    pub fn notification_kind(&self) -> Option<String> {
+        let kind = self.text("notification_type")?;
+        Some(if kind == "ToolPermission" { "permission_prompt".into() } else { kind })
+    }
 }
 
 fn items(value: &Value) -> &[Value] {

@@ -1,4 +1,4 @@
-//! The `when` and `unless` of a rule. `docs/rules.md` describes their keys.
+//! The `when` and `unless` of a rule. `policies/rules/README.md` describes their keys.
 
 use std::mem::discriminant;
 
@@ -98,9 +98,9 @@ impl<P: Search> When<P> {
         self.matches.iter().try_for_each(P::check)
     }
 
-    fn hits(&self, fields: &Fields) -> Result<Vec<Hit>, String> {
+    fn hits(&self, fields: &Fields, tools: &[&str]) -> Result<Vec<Hit>, String> {
         let event = fields.event;
-        let is_tool = |name: &String| event.tool().is_some_and(|tool| is_named(name, tool));
+        let is_tool = |name: &String| tools.iter().any(|tool| is_named(name, tool));
         if !(self.tool.is_empty() || self.tool.iter().any(is_tool))
             || self.subagent.is_some_and(|wanted| wanted != event.subagent().is_some())
         {
@@ -221,7 +221,10 @@ impl<P: Search> Condition<'_, P> {
     /// The calls that could meet it.
     pub fn concern(&self, events: &[EventKind]) -> Concern {
         let tools = self.when.iter().map(|when| &*when.tool).find(|tools| !tools.is_empty());
-        let concern = Concern::on(events).tools(tools.unwrap_or_default());
+        let tools = tools.unwrap_or_default().iter().map(String::as_str);
+        // The host routes a patch as an `Edit` alone.
+        let patches = tools.clone().any(|name| is_named(name, "Write")).then_some("Edit");
+        let concern = Concern::on(events).tools(tools.chain(patches));
         let Some(when) = self.when.iter().find(|when| !when.kinds().is_empty()) else {
             return concern;
         };
@@ -239,22 +242,27 @@ impl<P: Search> Condition<'_, P> {
     ///
     /// An exempt action exempts no other of its kind, so it cannot carry one along.
     pub fn hits(&self, fields: &Fields) -> Result<Vec<Hit>, String> {
-        self.without_exempt(all(self.when, fields)?, fields)
+        self.without_exempt(self.met(fields)?, fields)
     }
 
     /// The same, but for these actions, which the policy has picked.
     pub fn among(&self, actions: Vec<u32>, fields: &Fields) -> Result<Vec<Hit>, String> {
-        if actions.is_empty() || all(self.when, fields)?.is_empty() {
+        if actions.is_empty() || self.met(fields)?.is_empty() {
             return Ok(Vec::new());
         }
         self.without_exempt(actions.into_iter().map(Some).collect(), fields)
+    }
+
+    fn met(&self, fields: &Fields) -> Result<Vec<Hit>, String> {
+        all(self.when, fields, &Vec::from_iter(fields.event.tool_names()))
     }
 
     fn without_exempt(&self, mut hits: Vec<Hit>, fields: &Fields) -> Result<Vec<Hit>, String> {
         if hits.is_empty() || self.unless.is_empty() {
             return Ok(hits);
         }
-        let exempt = all(self.unless, fields)?;
+        // A patch that adds one file may edit another, so it is not exempt as a `Write`.
+        let exempt = all(self.unless, fields, fields.event.tool().as_slice())?;
         let kinds = Vec::from_iter(fields.event.actions().map(|action| discriminant(&action)));
         let kind = |hit: &Hit| hit.map(|index| kinds[index as usize]);
         hits.retain(|hit| {
@@ -266,10 +274,10 @@ impl<P: Search> Condition<'_, P> {
 }
 
 /// If all the tables hold, the actions of the first that is about any.
-fn all<P: Search>(tables: &[When<P>], fields: &Fields) -> Result<Vec<Hit>, String> {
+fn all<P: Search>(tables: &[When<P>], fields: &Fields, tools: &[&str]) -> Result<Vec<Hit>, String> {
     let mut hits = vec![None];
     for table in tables {
-        let own = table.hits(fields)?;
+        let own = table.hits(fields, tools)?;
         if own.is_empty() || hits == [None] {
             hits = own;
         }

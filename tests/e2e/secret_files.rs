@@ -65,6 +65,7 @@ fn what_a_search_of_a_folder_finds_in_one_is_redacted() {
         "my-api/.env.local:12:export A=correct horse\r\n.env-13-B=correct horse\n--",
         ".env-B=correct horse",
         "/root/.netrc:correct horse",
+        "/root/.my.cnf:correct horse\n/root/.aws/credentials:correct horse\n.ENV:A=correct horse",
         "./2027-01-05/my app/.env:1:A=correct horse\nsvc-1-api/.env-2-B=correct horse",
         "HEAD:.env:A=correct horse\n.env\0A=correct horse\n.netrc-correct horse",
         "\u{1b}[35m.env\u{1b}[m\u{1b}[36m:\u{1b}[mA=correct horse",

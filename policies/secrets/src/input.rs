@@ -32,9 +32,8 @@ pub fn judge(event: &Event, settings: &Settings) -> Vec<Finding> {
             .filter(|secret| !accounted.iter().any(|known| *known == text[secret.range.clone()]));
         findings.extend(loose.next().map(|secret| {
             let reason = format!(
-                "{place} has a credential ({}) in it, which would end up in logs and \
-                 history. Pass it \
-                 through an environment variable that the user sets.",
+                "{place} has a credential ({}) in it, which would end up in logs and history. Pass \
+                 it through an environment variable that the user sets.",
                 secret.kind
             );
             Finding::deny("argument", reason)
@@ -86,8 +85,7 @@ fn marker(write: &Write) -> Option<Finding> {
     (write.exists() && write.contents().map_or(true, holds_a_key)).then(|| {
         let reason = format!(
             "this would put hookcage's redaction marker into {write}, in place of the real \
-             credential. \
-             Edit only the other lines."
+             credential. Edit only the other lines."
         );
         Finding::deny("marker", reason).about(write)
     })

@@ -4,27 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use hookcage_credentials::Secret;
-use hookcage_credentials::files::{is_env_file, name};
+use hookcage_credentials::files::{is_env_file, name, starts_like_secret_name};
 use hookcage_sdk::{Event, Run, Secrecy, listed};
 
 use crate::Settings;
 
 const SEARCHERS: &str = "grep egrep fgrep zgrep ugrep rg ag ack";
-
-/// The starts of the names of the secret files that a search of a folder may come across. Few lines
-/// have one, and only those are looked at closely.
-const NAMES: [&str; 10] = [
-    ".env",
-    ".dev.vars",
-    ".netrc",
-    ".pgpass",
-    ".git-credentials",
-    ".pypirc",
-    ".vault-token",
-    "master.key",
-    "id_rsa",
-    "id_e",
-];
 
 /// How much of a line's start can be a path, in bytes.
 const MAX_PATH: usize = 1024;
@@ -77,7 +62,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn is_secret(&mut self, path: &str) -> bool {
         let Self { event, settings, known } = self;
-        NAMES.iter().any(|start| name(path).starts_with(start))
+        starts_like_secret_name(name(path).as_bytes())
             && *known.entry(path.into()).or_insert_with(|| {
                 let path = match path.starts_with('/') {
                     true => path.into(),
@@ -92,7 +77,9 @@ impl Search<'_> {
     /// with a dash for a line of context, or ripgrep's JSON.
     fn file_of(&mut self, line: &str) -> Option<String> {
         let head = &line[..line.floor_char_boundary(MAX_PATH)];
-        if !NAMES.iter().any(|start| head.contains(start)) {
+        // Few lines have such a name, and only those are looked at closely.
+        let mut parts = head.as_bytes().split(|byte| matches!(byte, b'/' | b':' | b'\0' | b'"'));
+        if !parts.any(starts_like_secret_name) {
             return None;
         }
         if let Some((_, rest)) = head.split_once(r#""data":{"path":{"text":""#) {
@@ -146,7 +133,7 @@ fn without_colours(line: &str) -> std::borrow::Cow<'_, str> {
 
 /// What to take out of a line of results that is from `file`. The names in an env file are no secret.
 fn value(file: &str, line: &str) -> Option<Range<usize>> {
-    let start = match is_env_file(name(file)) {
+    let start = match is_env_file(&name(file).to_ascii_lowercase()) {
         true => line.find('=')? + 1,
         false => line.find(file).map_or(0, |at| at + file.len() + 1),
     };

@@ -77,12 +77,10 @@ impl<'a> Writes<'a> {
 
     /// Whether a copy's source can be read, and is already what it will be when it is copied.
     fn has_settled_source(&self, write: &Write) -> bool {
-        let (Some(source), Some(project)) = (write.source(), self.event.project()) else {
-            return false;
-        };
+        let Some(source) = write.source() else { return false };
         let mut earlier = self.event.actions().take(write.index() as usize);
         !source.is_unseen()
-            && project.rest_of(source.resolved()).is_some()
+            && source.is_in_project()
             && earlier.all(|action| match action {
                 Action::Run(run) => listed(PLAIN_PROGRAMS, run.program()),
                 Action::Write(other) => other.resolved() != source.resolved(),

@@ -2,7 +2,7 @@
 
 use hookcage_sdk::{
     Delete, Event, Extent, File, Finding, Permissions, Severity, Unknown, Unresolved, Write,
-    WriteMode,
+    WriteMode, file_name, is_rebuilt,
 };
 
 use crate::zones::{TOOLS, Zone};
@@ -91,9 +91,11 @@ fn is_kept_at_hand(event: &Event, zone: Zone, file: &File) -> bool {
 }
 
 pub fn write(event: &Event, write: &Write) -> Option<Finding> {
-    let is_inside =
-        || event.project().is_some_and(|project| project.rest_of(write.resolved()).is_some());
-    if write.mode() == WriteMode::Append || write.is_unseen() || write.is_dir() || is_inside() {
+    if write.mode() == WriteMode::Append
+        || write.is_unseen()
+        || write.is_dir()
+        || write.is_in_project()
+    {
         return None;
     }
     let zone = Zone::of(event, write);
@@ -179,16 +181,14 @@ pub fn unknown(event: &Event, unknown: &Unknown) -> Option<Finding> {
         unknown.if_unset.filter(File::exists).and_then(|path| loss(Zone::of(event, &path)));
     if let Some((_, what)) = if_empty.filter(|(rule, _)| deletes || *rule != "project") {
         let reason = format!(
-            "`{word}` uses a variable that this command does not set. If it is empty, this \
-             hits {what}. \
-             Write the path out, or use `${{NAME:?}}`."
+            "`{word}` uses a variable that this command does not set. If it is empty, this hits \
+             {what}. Write the path out, or use `${{NAME:?}}`."
         );
         return Some(Finding::ask("unset-variable", reason));
     }
 
-    let name = word.rsplit('/').next().unwrap_or(word);
     let folder =
-        unknown.within.filter(|folder| !folder.is_scratch() && !hookcage_sdk::is_rebuilt(name))?;
+        unknown.within.filter(|folder| !folder.is_scratch() && !is_rebuilt(file_name(word)))?;
     let is_project = event.project().is_some_and(|project| folder.is_within(&project));
     let rule = match Zone::of(event, &folder) {
         Zone::Disposable | Zone::InProject => return None,

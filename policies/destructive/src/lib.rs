@@ -31,28 +31,24 @@ use hookcage_sdk::{Action, Event, Finding, Unresolved, policy};
     rule("fork-bomb", "Code that starts copies of itself without end"),
 )]
 fn check(event: &Event) -> Vec<Finding> {
-    let judge = |action| match action {
-        Action::Delete(delete) => Some(files::delete(event, &delete)?.about(&delete)),
-        Action::Write(write) => {
-            Some(disks::write(&write).or_else(|| files::write(event, &write))?.about(&write))
-        }
-        Action::Permissions(change) => Some(files::permissions(event, &change)?.about(&change)),
-        Action::Run(run) => Some(disks::run(&run).or_else(|| windows::run(&run))?.about(&run)),
-        Action::Unknown(unknown) => {
-            let finding = match unknown.what {
-                Unresolved::ForkLoop => Some(Finding::deny(
-                    "fork-bomb",
-                    "this starts processes without end, which would freeze the machine. \
-                     Start a fixed number.",
-                )),
-                Unresolved::WriteTarget => disks::unknown_write(&unknown),
-                _ => files::unknown(event, &unknown),
-            };
-            Some(finding?.about(&unknown))
-        }
+    let mut findings = event.judge_actions(|action| match action {
+        Action::Delete(delete) => files::delete(event, &delete),
+        Action::Write(write) => disks::write(&write).or_else(|| files::write(event, &write)),
+        Action::Permissions(change) => files::permissions(event, &change),
+        Action::Run(run) => disks::run(&run).or_else(|| windows::run(&run)),
+        Action::Unknown(unknown) => match unknown.what {
+            Unresolved::ForkLoop => Some(Finding::deny(
+                "fork-bomb",
+                "this starts processes without end, which would freeze the machine. \
+                Start a fixed number.",
+            )),
+            Unresolved::WriteTarget => disks::unknown_write(&unknown),
+            _ => files::unknown(event, &unknown),
+        },
         _ => None,
-    };
-    event.actions().filter_map(judge).chain(uncommitted::judge(event)).collect()
+    });
+    findings.extend(uncommitted::judge(event));
+    findings
 }
 
 #[cfg(test)]

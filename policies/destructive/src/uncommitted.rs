@@ -1,8 +1,8 @@
 //! Deletes inside the project that take changes which git has no copy of.
 
 use hookcage_sdk::{
-    Action, Event, Extent, File, Finding, Subject, Unresolved, Write, WriteMode, is_rebuilt,
-    wildcard,
+    Action, Event, Extent, File, Finding, Subject, Unresolved, Write, WriteMode, file_name,
+    is_rebuilt, wildcard,
 };
 
 use crate::zones::Zone;
@@ -64,15 +64,13 @@ pub fn judge(event: &Event) -> Vec<Finding> {
     let modified = event.facts().git_modified(&folders);
     let judge = |(folder, names, index): &Sweep| {
         let is_taken = |path: &&String| {
-            folder
-                .rest_of(path)
-                .is_some_and(|rest| wildcard(names, rest.rsplit('/').next().unwrap_or(rest)))
+            folder.rest_of(path).is_some_and(|rest| wildcard(names, file_name(rest)))
         };
         let file = event.shorten(modified.iter().find(is_taken)?);
         let reason = format!(
             "this would lose {file}, whose changes are not committed. Commit or stash them first."
         );
-        Some(Finding { action: Some(*index), ..Finding::ask("uncommitted", reason) })
+        Some(Finding::ask("uncommitted", reason).about(index))
     };
     sweeps.iter().filter_map(judge).collect()
 }

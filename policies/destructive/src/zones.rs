@@ -1,14 +1,13 @@
 //! What kind of place a path is.
 
-use hookcage_sdk::{Event, File, is_rebuilt, listed};
+use hookcage_sdk::{Event, File, is_rebuilt, listed, wildcard};
 
 /// A repository's `.git`, and the parts of it that hold the history.
 const HISTORY: &str = "**/{.git,.git/objects,.git/objects/pack,.git/refs}";
 
 /// The folders at the top of Linux and macOS that the system needs.
-const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap \
-    nix system \
-    library applications private";
+const SYSTEM: &str = "bin sbin usr lib lib32 lib64 etc var boot opt dev proc sys run snap nix \
+    system library applications private";
 
 /// Caches that no name gives away.
 const CACHES: &str = "{~/go/pkg,~/.cargo/registry,~/.cargo/git,~/.m2/repository,~/.nuget/packages,\
@@ -76,8 +75,8 @@ fn is_system(event: &Event, path: &str) -> bool {
 }
 
 fn is_cache(event: &Event, path: &str) -> bool {
-    let path = event.shorten(path).to_ascii_lowercase();
-    path.starts_with("~/.cache/") || hookcage_sdk::wildcard(CACHES, &path)
+    let path = event.fold(path);
+    path.starts_with("~/.cache/") || wildcard(CACHES, &path)
 }
 
 fn is_disposable(event: &Event, path: &str) -> bool {
@@ -87,17 +86,15 @@ fn is_disposable(event: &Event, path: &str) -> bool {
     let own = path.split('/').skip_while(|part| shared.next() == Some(part));
     // People keep whole projects in `~/build`.
     let holds_projects = event
-        .shorten(path)
+        .fold(path)
         .strip_prefix("~/")
         .and_then(|rest| rest.split_once('/'))
-        .is_some_and(|(top, _)| listed("build dist out target", &top.to_ascii_lowercase()));
+        .is_some_and(|(top, _)| listed("build dist out target", top));
     let is_named_so = own.skip(usize::from(holds_projects)).any(is_rebuilt);
     event.is_scratch(path)
         || is_cache(event, path)
         || is_named_so
-            && (!is_system(event, path)
-                || event.project().is_some_and(|root| root.rest_of(path).is_some())
-                || is_hosted(path))
+            && (!is_system(event, path) || event.in_project(path).is_some() || is_hosted(path))
 }
 
 /// Whether it is where applications are put on a server.

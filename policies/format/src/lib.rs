@@ -54,7 +54,7 @@ fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
             .collect();
     }
     let mut jobs: Vec<(&str, Write)> = Vec::new();
-    for write in event.writes().filter(|write| is_edit(event, write, settings)) {
+    for write in event.writes().filter(|write| is_edit(write, settings)) {
         for name in settings.commands(&write) {
             let is_new = jobs
                 .iter()
@@ -96,8 +96,8 @@ fn setup(settings: &Settings) -> Result<Needs, String> {
 }
 
 /// A copy is not the agent's writing, and a formatter's config is for the project alone.
-fn is_edit(event: &Event, write: &Write, settings: &Settings) -> bool {
-    event.project().is_some_and(|project| project.rest_of(write.resolved()).is_some())
+fn is_edit(write: &Write, settings: &Settings) -> bool {
+    write.is_in_project()
         && write.exists()
         && !(write.is_unseen() || write.is_dir() || write.source().is_some())
         && !write.matches("**/.git/**")

@@ -1,6 +1,6 @@
 //! Which files are code, which actions edit it, and where.
 
-use hookcage_sdk::{Action, File, Git, Glob, Run, Unresolved, is_rebuilt, listed};
+use hookcage_sdk::{Action, File, Git, Glob, Run, Unresolved, file_name, is_rebuilt, listed};
 
 use crate::Scene;
 
@@ -28,7 +28,7 @@ impl Scene<'_> {
                 if file.text.starts_with('/') {
                     return self.is_code_at(file.text);
                 }
-                let text = file.text.to_lowercase();
+                let text = file.text.to_ascii_lowercase();
                 event.project().is_some()
                     && !["tmp", "temp", "log"].iter().any(|word| text.contains(word))
                     && !is_paper(&text)
@@ -63,17 +63,8 @@ impl Scene<'_> {
     /// The branch that a program is started on, which an earlier one in the call may have switched to.
     pub fn branch_at(&self, run: Option<Run>) -> Option<String> {
         let event = self.fields.event;
-        let switched = |git: Git| {
-            let args = git.args("-b -B -c -C");
-            let named =
-                args.operands.first().filter(|_| args.operands.len() == 1 && args.dashes.is_none());
-            let name = args
-                .value("-b -B -c -C")
-                .or(named.filter(|name| git.verb == "switch" || !name.contains('.')))?;
-            listed("switch checkout", git.verb).then(|| String::from(*name))
-        };
         let earlier = run.iter().flat_map(|run| event.succeeded_before(run));
-        earlier.filter_map(|run| switched(run.git()?)).last().or_else(|| {
+        earlier.filter_map(|run| run.git()?.switches_to()).last().map(String::from).or_else(|| {
             let folder = run.and_then(|run| folder_of(&run));
             event.facts().git_branch(folder.as_deref().unwrap_or(event.cwd()))
         })
@@ -85,7 +76,7 @@ impl Scene<'_> {
 
     pub fn is_code_at(&self, path: &str) -> bool {
         let (event, settings) = (self.fields.event, self.settings);
-        let Some(inside) = event.project().and_then(|project| project.rest_of(path)) else {
+        let Some(inside) = event.in_project(path) else {
             return false;
         };
         let mut papers =
@@ -100,7 +91,7 @@ impl Scene<'_> {
         let worktree =
             inside.strip_prefix(".claude/worktrees/").and_then(|rest| rest.split_once('/'));
         let parts = worktree.map_or(inside, |(_, rest)| rest).split('/');
-        !(is_paper(&inside.to_lowercase())
+        !(is_paper(&inside.to_ascii_lowercase())
             || parts.clone().take_while(|part| !listed(SOURCES, part)).any(is_rebuilt)
             || parts
                 .into_iter()
@@ -128,7 +119,7 @@ fn folder_of(run: &Run) -> Option<String> {
 }
 
 fn is_paper(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.rsplit_once('.').is_some_and(|(_, ending)| listed(NOT_CODE, ending))
         && !STILL_CODE.iter().any(|start| name.starts_with(start))
 }

@@ -8,12 +8,11 @@ use hookcage_sdk::{
 use serde::Deserialize;
 
 use crate::code::EDITORS;
+use crate::papers::{exists, open_items};
 use crate::progress::Tests;
 use crate::{Scene, Settings};
 
-/// The most open items that are named, and the most characters of one and of a command's output.
-const MAX_ITEMS: usize = 5;
-const MAX_ITEM: usize = 120;
+/// The most characters of a command's output.
 const MAX_OUTPUT: usize = 2000;
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -223,38 +222,4 @@ impl Gate {
             .unwrap_or_else(|cause| Some(format!("The checklist cannot be read: {cause}."))))
         .or_else(|| self.run.iter().find_map(failure))
     }
-}
-
-/// An empty file does not count. A plain name at the root spares the search.
-fn exists(event: &Event, globs: &[Glob]) -> bool {
-    let has_text =
-        |path: &str| event.read_file(path).is_ok_and(|bytes| !bytes.trim_ascii().is_empty());
-    globs.iter().any(|glob| has_text(glob))
-        || event.find_files(globs).is_ok_and(|found| found.iter().any(|(path, _)| has_text(path)))
-}
-
-fn open_items(event: &Event, globs: &[Glob]) -> Result<Option<String>, String> {
-    let files = if globs.is_empty() { Vec::new() } else { event.find_files(globs)? };
-    for (path, _) in files {
-        let (text, mut is_in_code) = (event.read_text(&path)?, false);
-        let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| {
-            is_in_code ^= line.starts_with("```") || line.starts_with("~~~");
-            !is_in_code
-        });
-        let open = Vec::from_iter(lines.filter_map(|line| {
-            let item = line.trim_start_matches(|c: char| c.is_ascii_digit() || "> ".contains(c));
-            let rest =
-                item.strip_prefix(['-', '*', '+', '.', ')'])?.trim_start().strip_prefix("[ ]")?;
-            Some(excerpt(rest, MAX_ITEM))
-        }));
-        if !open.is_empty() {
-            let (path, named) =
-                (event.shorten(&path), open[..open.len().min(MAX_ITEMS)].join("; "));
-            return Ok(Some(format!(
-                "The checklist in {path} is not done. Open ({}): {named}.",
-                open.len()
-            )));
-        }
-    }
-    Ok(None)
 }

@@ -3,6 +3,7 @@
 mod code;
 mod commands;
 mod gate;
+mod papers;
 mod progress;
 mod scan;
 

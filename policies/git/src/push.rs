@@ -29,9 +29,9 @@ pub fn judge(git: &Git) -> Option<Finding> {
         || is_configured
         || refspecs.clone().any(|refspec| refspec.starts_with('+'))
     {
-        let reason = "a forced push overwrites commits on the remote, other people's too. \
-            Pull or rebase and \
-            push normally. On a branch of your own, use `--force-with-lease`, which asks the user.";
+        let reason = "a forced push overwrites commits on the remote, other people's too. Pull or \
+            rebase and push normally. On a branch of your own, use `--force-with-lease`, which \
+            asks the user.";
         Some(Finding::deny("force-push", reason))
     } else if args.has("--force-with-lease") {
         let reason = "this push replaces commits on the remote. Push new commits on top, \

@@ -60,12 +60,7 @@ impl Rule<'_> {
     /// A fault shows only on the events that the rule is for.
     pub fn hits(&self, texts: &Texts) -> Result<Vec<Hit>, Fault> {
         let (event, kind) = (texts.fields.event, self.event.map_or("all", |event| event.text));
-        // A patch is an `Edit`, and also a `Write` if it makes a whole file.
-        let is_write = || {
-            event.tool() == Some("Edit")
-                && event.writes().any(|write| write.mode() == hookcage_sdk::WriteMode::Replace)
-        };
-        let is_named = |name: &str| event.tool() == Some(name) || name == "Write" && is_write();
+        let is_named = |name: &str| event.tool_names().any(|own| own == name);
         let is_for_tool = |tools: &str| tools.split('|').map(str::trim).any(is_named);
         if !self.is_enabled || !self.tools.is_none_or(is_for_tool) {
             return Ok(Vec::new());

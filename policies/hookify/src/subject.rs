@@ -75,15 +75,9 @@ impl<'a> Texts<'a> {
         };
         let mut known = self.known.borrow_mut();
         let text = known.entry((field.into(), write.map(Write::index))).or_insert_with(|| {
-            write
-                .map_or_else(|| self.of_event(field), |write| self.of_write(field, write))
-                .map(Rc::new)
+            write.map_or_else(|| self.of_event(field), |write| of_write(field, write)).map(Rc::new)
         });
         text.clone()
-    }
-
-    fn of_write(&self, field: &str, write: &Write) -> Option<String> {
-        if field == "old_text" { write.old_text() } else { write.new_text() }
     }
 
     fn of_event(&self, field: &str) -> Option<String> {
@@ -102,8 +96,7 @@ impl<'a> Texts<'a> {
             (MAIN_TEXT | "content" | "user_prompt" | "prompt", EventKind::Prompt) => event.prompt(),
             (MAIN_TEXT | "content" | "reason", EventKind::Stop) => {
                 (fields.text("reason").filter(|_| field == "reason"))
-                    .or_else(|| fields.text("last_assistant_message"))
-                    .or_else(|| Some(fields.text("prompt_response").unwrap_or_default()))
+                    .or_else(|| Some(fields.last_message().unwrap_or_default()))
             }
             // Only an MCP tool has a key of this name and is no shell.
             ("command", _) => event.command().or_else(|| event.mcp().and_then(|_| input(field))),
@@ -119,4 +112,8 @@ impl<'a> Texts<'a> {
             _ => input(field),
         }
     }
+}
+
+fn of_write(field: &str, write: &Write) -> Option<String> {
+    if field == "old_text" { write.old_text() } else { write.new_text() }
 }

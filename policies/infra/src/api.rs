@@ -1,6 +1,6 @@
 //! Destructive calls over HTTP, and the names of destructive operations.
 
-use hookcage_sdk::{Input, listed};
+use hookcage_sdk::listed;
 
 use crate::command::Command;
 use crate::names::{self, find, fits, is_temporary, words};
@@ -86,7 +86,7 @@ pub fn judge(scope: &Scope, command: &Command) -> Option<Call> {
         }
         operands = operands.get(..1)?;
     }
-    let input = if let Input::Text(text) = command.run.input() { text } else { String::new() };
+    let input = command.run.input_text();
     let values = args.options.iter().filter_map(|(_, value)| *value);
     let bodies = values.chain(args.operands.iter().copied()).chain([input.as_str()]);
     let sent = bodies.clone().find_map(mutation).or_else(|| bodies.clone().find_map(statement));

@@ -1,6 +1,6 @@
 //! Containers that the user wants to keep running.
 
-use hookcage_sdk::{Finding, listed, wildcard};
+use hookcage_sdk::{Finding, file_name, listed, wildcard};
 
 use crate::Settings;
 use crate::command::Command;
@@ -29,7 +29,7 @@ pub fn judge(settings: &Settings, command: &Command) -> Option<Finding> {
         let run = command.run;
         let named =
             args.value("-p --project-name").copied().or(run.variable("COMPOSE_PROJECT_NAME"));
-        let project = named.or(run.directory().and_then(|path| path.rsplit('/').next()));
+        let project = named.or(run.directory().map(file_name));
         let services = if names.is_empty() { vec![String::from("*")] } else { names.clone() };
         names.extend(
             services.iter().map(|name| format!("{}-{name}-1", project.unwrap_or_default())),

@@ -34,18 +34,17 @@ const CLIENTS: &[(&str, &str, Language, &str)] = &[
     ("rails manage.py django-admin artisan flask", "runner r console c shell shell_plus tinker", Code, "-c"),
 ];
 
-const REDIS_WRITES: &str = "set setex setnx mset del unlink expire rename incr decr hset \
-    hmset hdel \
-    lpush rpush lpop rpop ltrim lrem sadd srem zadd zrem xadd xdel xtrim shutdown replicaof restore";
+const REDIS_WRITES: &str = "set setex setnx mset del unlink expire rename incr decr hset hmset \
+    hdel lpush rpush lpop rpop ltrim lrem sadd srem zadd zrem xadd xdel xtrim shutdown replicaof \
+    restore";
 /// Calls that destroy data whatever they are given.
 const DROPS: &str = "dropDatabase( drop_database( .drop() drop_all( dropAll( flushall( flushdb( \
     flushAll( drop_collection( dropCollection( :truncate( .truncate( .truncate_tables";
 /// Calls that destroy data unless they are given a filter, or follow one.
 const SWEEPS: &str = "deleteMany() deleteMany({}) delete_many({}) .remove({}) updateMany({}, \
     .delete_all .destroy_all .update_all .all().delete() .all().update( query()->delete()";
-const CODE_WRITES: &str = ".insert .update .delete .remove .replaceOne .save .create \
-    .destroy .drop \
-    .bulkWrite .findOneAnd >update( >delete( >save( :create(";
+const CODE_WRITES: &str = ".insert .update .delete .remove .replaceOne .save .create .destroy \
+    .drop .bulkWrite .findOneAnd >update( >delete( >save( :create(";
 
 /// What a client's statements would do, if the program is a client.
 pub fn judge<'a>(scope: &Scope, command: &Command<'a>) -> Option<Deed<'a>> {
@@ -112,7 +111,7 @@ pub fn is_kept_in(scope: &Scope, file: &Delete) -> bool {
 
 /// Whether the only databases that a program's inline code names are temporary.
 pub fn opens_spare_database(scope: &Scope, run: Run) -> bool {
-    let input = if let Input::Text(text) = run.input() { text } else { String::new() };
+    let input = run.input_text();
     let code = run.words().into_iter().chain([input.as_str()]);
     let places = ":memory: *.db *.sqlite* *.duckdb sqlite:* postgres* mysql* mongodb* redis:*";
     let is_place =

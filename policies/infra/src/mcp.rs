@@ -22,9 +22,8 @@ const STORES: &str = "neon supabase planetscale terraform pulumi mongodb mongo";
 /// Words of the arguments that hold a statement.
 const STATEMENTS: &str = "sql query queries statement statements command mutation";
 /// Words of the arguments that name a target.
-const TARGETS: &str = "env environment target context namespace stage project app \
-    cluster workspace \
-    stack database db service profile host bucket instance connection site name id";
+const TARGETS: &str = "env environment target context namespace stage project app cluster \
+    workspace stack database db service profile host bucket instance connection site name id";
 
 /// More names than this under one key are rows of data.
 const MAX_TARGETS: usize = 256;

@@ -41,13 +41,3 @@ pub fn production(scope: &Scope, command: &Command) -> Option<String> {
         is_target.then(|| format!("the branch says `{word}`"))
     })
 }
-
-/// The branch that a git command checks out.
-pub fn checkout<'a>(command: &Command<'a>) -> Option<&'a str> {
-    let git = command
-        .run
-        .git()
-        .filter(|git| fits("checkout switch", git.verb) && !git.global.has("-C"))?;
-    let args = git.args("");
-    args.operands.first().copied().filter(|name| args.dashes.is_none() && !name.contains('.'))
-}

@@ -1,6 +1,6 @@
 //! Works out what a command is aimed at.
 
-use hookcage_sdk::{Event, Run, listed};
+use hookcage_sdk::{Event, Run, file_name, listed};
 
 use crate::Settings;
 use crate::command::{Ambient, Command, Deed, Effect};
@@ -55,7 +55,10 @@ impl<'a> Scope<'a> {
                 (*kind, named.or(objects.first()).or(args.operands.last()).copied())
             }
             _ if listed("source .", command.program) => ("source", command.words.first().copied()),
-            _ => ("branch", crate::push::checkout(command)),
+            _ => {
+                let git = command.run.git().filter(|git| !git.global.has("-C"));
+                ("branch", git.and_then(|git| git.switches_to()))
+            }
         };
         if let Some(name) = name {
             self.selected.retain(|(other, _)| *other != kind);
@@ -152,10 +155,8 @@ impl<'a> Scope<'a> {
         let variables = run.environment().filter(|(name, _)| is_target(name));
         names.extend(variables.map(|(name, value)| (name, self.relative(value))));
         // Outside the project only the last name counts, since people keep their work in `~/dev`.
-        let folder = run.directory().and_then(|path| {
-            let inside = self.event.project().and_then(|project| project.rest_of(path));
-            inside.or(path.rsplit('/').next())
-        });
+        let folder =
+            run.directory().map(|path| self.event.in_project(path).unwrap_or(file_name(path)));
         names.extend(folder.map(|folder| ("the folder", folder)));
         names
             .extend(self.selection("source").map(|path| ("the sourced file", self.relative(path))));

@@ -1,6 +1,6 @@
 //! Scripts and task runners, which are judged by the names of their tasks.
 
-use hookcage_sdk::listed;
+use hookcage_sdk::{file_name, listed};
 
 use crate::command::{Command, Deed, Effect, tool};
 use crate::names::{self, find, fits};
@@ -16,16 +16,14 @@ const SCRIPTS: &str = "*.sh *.bash *.zsh *.py *.js *.mjs *.cjs *.ts *.rb *.php *
 /// Options by which any other program shows that it is aimed at an environment.
 const TARGET_OPTIONS: &str = "--env --environment --stage --prod --production";
 /// Programs whose arguments are text or another command, which is judged by itself.
-const TEXT_TOOLS: &str = "echo printf grep rg sudo env time timeout nohup xargs npx bunx uv \
-    poetry bundle ssh \
-    python python3 node ruby php bash sh";
+const TEXT_TOOLS: &str = "echo printf grep rg sudo env time timeout nohup xargs npx bunx uv poetry \
+    bundle ssh python python3 node ruby php bash sh";
 
 const CHANGES: &str = "deploy redeploy release publish ship promote rollout rollback migrate \
     migration migrations seed backfill apply provision restart scale sync push upload teardown \
     destroy delete drop reset wipe purge truncate restore rotate";
-const LOOKS: &str = "test tests spec check lint plan diff dry dryrun status validate \
-    verify preview \
-    logs log list show help info notes docs smoke synth template";
+const LOOKS: &str = "test tests spec check lint plan diff dry dryrun status validate verify \
+    preview logs log list show help info notes docs smoke synth template";
 const BUILDS: &str = "build assemble bundle compile package install generate gen create new";
 const DATABASES: &str = "db database databases schema tables migrate migration migrations prisma \
     flyway liquibase ecto postgres mysql mongo";
@@ -36,10 +34,13 @@ pub fn unwrap(command: Command<'_>) -> Command<'_> {
     if !listed(PACKAGE_MANAGERS, command.program) {
         return command;
     }
-    let program = tasks(&command).first().copied().filter(|name| tool(name).is_some());
+    let Some(&written) = tasks(&command).first() else { return command };
+    let folded = written.to_ascii_lowercase();
+    let program =
+        tool(&folded).and_then(|(names, ..)| names.split(' ').find(|name| *name == folded));
     // `migrate` is far more often a script than the program of that name.
     let Some(program) = program.filter(|name| *name != "migrate") else { return command };
-    let rest = command.words.iter().skip_while(|word| **word != program).skip(1);
+    let rest = command.words.iter().skip_while(|word| **word != written).skip(1);
     Command { program, words: rest.copied().filter(|word| *word != "--").collect(), ..command }
 }
 
@@ -83,7 +84,7 @@ pub fn judge<'a>(command: &Command<'a>) -> Option<Deed<'a>> {
             .into_iter()
             .take(3)
             .filter(|word| !word.contains(' '));
-        vec![verbs.flat_map(|word| names::words(word.rsplit('/').next().unwrap_or(word))).collect()]
+        vec![verbs.flat_map(|word| names::words(file_name(word))).collect()]
     } else {
         return None;
     };

@@ -2,14 +2,13 @@
 
 use hookcage_conditions::{Fields, has_phrase};
 use hookcage_sdk::{
-    Concern, Event, EventKind, Finding, List, Needs, Reliance, excerpt, listed, policy,
+    Concern, Event, EventKind, Finding, List, Needs, Reliance, excerpt, file_name, listed, policy,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The kinds of notification that need the user, and the last words of those that only report.
-const NEEDY: &str =
-    "permission_prompt idle_prompt elicitation_dialog agent_needs_input ToolPermission";
+const NEEDY: &str = "permission_prompt idle_prompt elicitation_dialog agent_needs_input";
 const ROUTINE: &str = "success complete completed response enter exit";
 
 /// For any other kind, the message's words decide.
@@ -42,13 +41,13 @@ struct Settings {
 )]
 fn check(event: &Event, settings: &Settings) -> Vec<Finding> {
     let fields = Fields::of(event);
-    let [kind, message] =
-        ["notification_type", "message"].map(|key| fields.text(key).unwrap_or_default());
+    let kind = fields.notification_kind().unwrap_or_default();
+    let message = fields.text("message").unwrap_or_default();
     if settings.skip.contains(&kind) || is_routine(&kind, &message) {
         return Vec::new();
     }
     let place = event.project().map_or(event.cwd(), |project| project.written());
-    let title = format!("Agent in {}", place.rsplit('/').next().unwrap_or(place));
+    let title = format!("Agent in {}", file_name(place));
     let message = excerpt(&hookcage_sdk::redacted(&message), MAX_MESSAGE);
     let message = match message.trim_start_matches(['-', '+', '@', ' ']) {
         "" => "It needs you.",

@@ -1,22 +1,20 @@
 //! Confinement to the project.
 
-use hookcage_sdk::{Action, Event, Finding, Subject, Unresolved};
+use hookcage_sdk::{Action, Event, Finding, Unresolved};
 
 use crate::{Settings, with_target};
 
 pub fn judge(event: &Event, action: Action, settings: &Settings) -> Option<Finding> {
-    let (file, index) = match action {
-        Action::Read(read) if settings.confine_reads => (*read, read.index()),
+    let file = match action {
+        Action::Read(read) if settings.confine_reads => *read,
         _ if !settings.confine => return None,
-        Action::Write(write) => (*write, write.index()),
-        Action::Delete(delete) => (*delete, delete.index()),
-        Action::Permissions(change) => (*change, change.index()),
-        Action::Unknown(unknown) if unknown.what == Unresolved::DeleteTarget => {
-            (unknown.within?, unknown.index())
-        }
+        Action::Write(write) => *write,
+        Action::Delete(delete) => *delete,
+        Action::Permissions(change) => *change,
+        Action::Unknown(unknown) if unknown.what == Unresolved::DeleteTarget => unknown.within?,
         _ => return None,
     };
-    let is_inside = |form| event.project().is_some_and(|project| project.rest_of(form).is_some());
+    let is_inside = |form| event.in_project(form).is_some();
     if file.is_unseen() || file.is_scratch() || file.forms().all(is_inside) {
         return None;
     }
@@ -25,5 +23,5 @@ pub fn judge(event: &Event, action: Action, settings: &Settings) -> Option<Findi
          or in /tmp.",
         with_target(&file)
     );
-    Some(Finding { action: Some(index), ..Finding::deny("confined", reason) })
+    Some(Finding::deny("confined", reason))
 }

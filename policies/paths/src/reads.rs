@@ -17,9 +17,8 @@ pub fn judge(event: &Event, read: &Read) -> Option<Finding> {
     let file = with_target(read);
     if let Some(copy) = plain_copy.filter(|_| !read.is_shown()) {
         let reason = format!(
-            "this copies the secrets in {file} to {copy}, where nothing protects them. \
-             Copy only the \
-             names, or ask the user to do it."
+            "this copies the secrets in {file} to {copy}, where nothing protects them. Copy only \
+             the names, or ask the user to do it."
         );
         return Some(Finding::ask("secret-copy", reason));
     }

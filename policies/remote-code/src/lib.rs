@@ -21,9 +21,8 @@ fn judge(event: &Event, code: &Unknown) -> Option<Finding> {
     Some(match code.origin? {
         Origin::Download => Finding::deny(
             "download",
-            "this runs whatever a server sends, unseen. Save it to a file, read it, and \
-             then run it in \
-             another call, or use a package manager.",
+            "this runs whatever a server sends, unseen. Save it to a file, read it, and then run \
+             it in another call, or use a package manager.",
         ),
         Origin::DownloadedFile if event.runs().any(|run| verifies(&run)) => return None,
         Origin::DownloadedFile => Finding::ask(

@@ -1,6 +1,6 @@
 //! Commands that weaken hookcage, or that start an agent without its guards.
 
-use hookcage_sdk::{File, Finding, Input, Run, Severity, listed};
+use hookcage_sdk::{File, Finding, Run, Severity, listed};
 
 use crate::settings;
 
@@ -43,8 +43,7 @@ pub fn judge(run: &Run, home: &File) -> Option<Finding> {
         "hookcage" => hookcage(run, home),
         // Each of these can give a command the terminal that it confirms on.
         "expect" | "screen" | "script" | "socat" | "tmux" => {
-            let typed = if let Input::Text(text) = run.input() { text } else { String::new() };
-            let line = (words.join(" ") + &typed).to_ascii_lowercase();
+            let line = (words.join(" ") + &run.input_text()).to_ascii_lowercase();
             let types = |verb| line.contains(&format!("hookcage {verb}"));
             FOR_THE_USER.split(' ').any(types).then(|| loosening(Severity::Deny))
         }

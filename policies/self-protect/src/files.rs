@@ -74,11 +74,10 @@ impl<'a> Guard<'a> {
             return Some(own_files(&file.to_string()));
         }
         // A new rule can only tighten.
-        let is_settings = |form| {
-            let path = self.event.shorten(form).to_ascii_lowercase();
+        let is_settings = |path: String| {
             is_agent_settings(&path) || file.exists() && wildcard(HOOKIFY_RULE, &path)
         };
-        (!file.is_scratch() && file.forms().any(is_settings))
+        (!file.is_scratch() && file.folded_forms().any(is_settings))
             .then(|| agent_settings(&file.to_string()))
     }
 }

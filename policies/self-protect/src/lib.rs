@@ -4,7 +4,7 @@ mod commands;
 mod files;
 mod settings;
 
-use hookcage_sdk::{Action, Event, EventKind, Finding, policy};
+use hookcage_sdk::{Action, Event, EventKind, Extent, Finding, policy};
 
 #[policy(
     name = "self-protect",
@@ -26,15 +26,12 @@ fn check(event: &Event) -> Vec<Finding> {
         return event.writes().filter_map(|file| settings::changed(event, &file)).collect();
     }
     let guard = files::Guard::new(event);
-    let judge = |action| match action {
-        Action::Run(run) => Some(commands::judge(&run, &event.home())?.about(&run)),
-        Action::Write(write) => Some(guard.write(&write)?.about(&write)),
-        Action::Delete(delete) => {
-            Some(guard.take(&delete, delete.extent != hookcage_sdk::Extent::Entry)?.about(&delete))
-        }
-        Action::Permissions(change) => Some(guard.permissions(&change)?.about(&change)),
-        Action::Unknown(unknown) => Some(files::unknown(&unknown)?.about(&unknown)),
+    event.judge_actions(|action| match action {
+        Action::Run(run) => commands::judge(&run, &event.home()),
+        Action::Write(write) => guard.write(&write),
+        Action::Delete(delete) => guard.take(&delete, delete.extent != Extent::Entry),
+        Action::Permissions(change) => guard.permissions(&change),
+        Action::Unknown(unknown) => files::unknown(&unknown),
         _ => None,
-    };
-    event.actions().filter_map(judge).collect()
+    })
 }

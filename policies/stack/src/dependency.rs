@@ -1,5 +1,7 @@
 //! Packages, and how each ecosystem writes their names.
 
+use hookcage_sdk::file_name;
+
 /// A family of package managers that share their packages' names.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ecosystem {
@@ -172,7 +174,7 @@ pub fn repository(address: &str) -> &str {
     let path = path.split_once('/').map_or(path, |(_, path)| path);
     let path = if is_archive(path) { path } else { until(path, "@") };
     let path = path.split_once("/archive/").map_or(path, |(repository, _)| repository);
-    let last = path.rsplit('/').next().unwrap_or(path);
+    let last = file_name(path);
     let starts_version =
         |at: &usize| last[at + 1..].starts_with(|next: char| next.is_ascii_digit());
     let version = last.match_indices('-').map(|(at, _)| at).find(starts_version);

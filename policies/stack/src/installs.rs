@@ -105,9 +105,11 @@ fn recognise<'a>(run: &Run<'a>) -> Option<Install<'a>> {
         ("corepack", [program, words @ ..]) => (until(program, "@"), words),
         other => other,
     };
-    let program = program.trim_end_matches(|mark: char| mark.is_ascii_digit() || mark == '.');
+    let program = program
+        .trim_end_matches(|mark: char| mark.is_ascii_digit() || mark == '.')
+        .to_ascii_lowercase();
     let is = |spellings: &str, word: &str| spellings.split('|').any(|spelling| spelling == word);
-    let mut commands = COMMANDS.iter().filter(|(command, ..)| is(until(command, " "), program));
+    let mut commands = COMMANDS.iter().filter(|(command, ..)| is(until(command, " "), &program));
     commands.find_map(|&(command, effect, tool)| {
         let valued =
             [tool.valued, tool.folder, tool.member, tool.package, tool.source, tool.file].join(" ");

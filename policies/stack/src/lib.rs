@@ -18,11 +18,7 @@ use settings::Settings;
 #[policy(
     name = "stack",
     on = "pre-tool",
-    actions = "write",
-    programs = [
-        "npm", "cnpm", "npx", "pnpm", "pnpx", "yarn", "corepack", "bun", "bunx", "deno",
-        "pip", "pip[0-9]*", "pipx", "py", "uv", "uvx", "poetry", "pipenv", "pdm", "cargo", "go",
-    ],
+    actions = ["run", "write"],
     capabilities = "read:{package.json,deno.json,pyproject.toml,Pipfile,Cargo.toml,go.mod,*.{txt,in,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,py,pyi,rs,go}}",
     setup = setup,
     rule("banned", "Installing, declaring or importing a package that `ban` matches"),

@@ -8,9 +8,8 @@ use crate::object::{Object, Shape};
 use crate::{Effect, Piece, listed};
 
 /// The words that start a statement with a body.
-const COMPOUND: &str = "if elif elsif elseif else unless for foreach while until with try \
-    except catch finally \
-    def function sub class module case switch";
+const COMPOUND: &str = "if elif elsif elseif else unless for foreach while until with try except \
+    catch finally def function sub class module case switch";
 const DECLARATIONS: &str = "const let var my our local";
 /// The words with which a loop passes over some of its items.
 const FILTERS: &str = "if unless and or && || ? next continue break last";

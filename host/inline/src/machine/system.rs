@@ -10,9 +10,8 @@ use crate::{Effect, Fate, Mode, Piece, listed};
 
 /// The most sources of one copy or move.
 const MAX_SOURCES: usize = 256;
-const SQL_KEYWORDS: &str = "select insert update delete drop truncate alter create replace \
-    with begin grant revoke \
-    pragma set merge";
+const SQL_KEYWORDS: &str = "select insert update delete drop truncate alter create replace with \
+    begin grant revoke pragma set merge";
 /// The keys of a request under which a secret identifies the sender and is not the message.
 const CREDENTIALS: &str =
     "headers header auth cookies cert key ca verify Authorization authorization";

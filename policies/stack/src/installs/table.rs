@@ -38,7 +38,6 @@ pub struct Tool {
 }
 
 /// Each word of a command has its spellings parted by `|`. A `*` names the part to work on.
-/// A new program also goes into `programs` in `lib.rs`.
 pub const COMMANDS: &[(&str, Effect, &Tool)] = &[
     ("npm|cnpm install|i|add|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall", Adds, &NPM),
     ("npm install-test|it", Adds, &NPM),

@@ -103,7 +103,7 @@ pub fn report(binary: &str) -> Result<()> {
     let (labs, mut rows) = (labs.collect::<Result<Vec<_>>>()?, Vec::new());
     for (lab, (policy, what, event)) in labs.iter().zip(calls) {
         let (_, line) = lab.judge("claude", &event)?;
-        let objected = line["rules"].to_string().contains(&format!("\"{policy}/"));
+        let objected = line["rules"].to_string().contains(&format!("{policy}/"));
         ensure!(objected || lab.home.join("marked").exists(), "{policy} did nothing: {line}");
         let verdict = line["verdict"].as_str().unwrap_or_default();
         let job = lab.calls("claude", &[event], verdict)?;

@@ -145,9 +145,6 @@ impl Manifest {
 
     /// Checks what the types alone cannot.
     pub fn validate(&self) -> Result<(), String> {
-        if self.format != FORMAT {
-            return Err(format!("it has format {}, and only {FORMAT} is known", self.format));
-        }
         check_name(&self.name)?;
         self.rules.iter().try_for_each(|rule| check_name(&rule.id))?;
         let tools = self.wants.tools.iter().flat_map(|names| names.split('|'));

@@ -8,7 +8,9 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 
-use crate::lab::{BINARY, CACHE, CONFIG, Lab, Outcome, SETTINGS, eventually, tool_event};
+use crate::lab::{
+    BINARY, CACHE, CONFIG, Lab, Outcome, SETTINGS, eventually, repository, tool_event,
+};
 use crate::registration::entry;
 
 const INSTALLED: &str = "~/bin/hookcage";
@@ -126,4 +128,13 @@ fn both_the_link_and_its_target_are_protected_throughout() {
     call(&lab, "rm ~/bin/hookcage").denies("self-protect/own-files");
     call_during(&lab, replace, "rm ~/bin/hookcage").denies("self-protect/own-files");
     call(&lab, "rm ~/v2/hookcage").denies("self-protect/own-files");
+}
+
+/// A standard policy that asked for more would fail, and so refuse every call after an upgrade.
+#[test]
+fn what_a_release_granted_the_standard_policies_is_still_enough() {
+    let lab = Lab::standard();
+    lab.write(CONFIG, fs::read(repository("tests/formats/1/standard.toml")).unwrap());
+    lab.run(&["verify"]).exits(0);
+    lab.bash("git status").is_silent();
 }

@@ -1,6 +1,7 @@
 //! One line of the audit log. `docs/configuration.md` gives the format.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, bail};
 use hookcage_actions::{Operation, Text};
@@ -89,7 +90,7 @@ pub struct About {
 impl Entry {
     pub fn new(agent: Option<&str>, event: &str) -> Self {
         let now = jiff::Timestamp::now();
-        let id = getrandom::u64().unwrap_or(now.as_nanosecond() as u64) & 0xffff_ffff_ffff;
+        let id = RandomState::new().hash_one(now) & 0xffff_ffff_ffff;
         Self {
             version: VERSION,
             time: format!("{now:.3}"),

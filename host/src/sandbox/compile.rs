@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
+use std::thread;
 
 use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -21,6 +22,9 @@ pub const CPU_SECONDS: u64 = 20;
 
 /// The child's address space.
 const MEMORY: u64 = 4 << 30;
+
+/// The child's threads, which share its caps.
+const MAX_THREADS: usize = 4;
 
 fn caps(cpu_seconds: u64) -> Vec<(Resource, u64)> {
     vec![
@@ -50,14 +54,15 @@ pub enum CompileError {
     Machine(#[from] io::Error),
 }
 
-fn compiler() -> Result<Engine> {
-    Ok(Engine::new(super::config().cranelift_nan_canonicalization(true))?)
+fn compiler(is_parallel: bool) -> Result<Engine> {
+    let mut config = super::config();
+    Ok(Engine::new(config.cranelift_nan_canonicalization(true).parallel_compilation(is_parallel))?)
 }
 
 /// Differs between wasmtime versions, engine settings and kinds of processor.
 pub fn engine_id() -> Result<u64> {
     let mut hasher = DefaultHasher::new();
-    compiler()?.precompile_compatibility_hash().hash(&mut hasher);
+    compiler(false)?.precompile_compatibility_hash().hash(&mut hasher);
     Ok(hasher.finish())
 }
 
@@ -94,8 +99,12 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
 
 /// The child's side: a module on standard input, its code on standard output.
 pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
+    // Each thread takes address space, so there is only one where that is short.
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let is_parallel = getrlimit(Resource::As).current.is_none()
+        && rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().is_ok();
     // Its settings depend on the limits that are inherited.
-    let compiler = compiler()?;
+    let compiler = compiler(is_parallel)?;
     for (resource, cap) in caps(cpu_seconds) {
         let current = Some(inherited_below(resource, cap).unwrap_or(cap));
         setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;

@@ -3,6 +3,7 @@
 //! A line is one write to a file that is open for appending, so hooks that overlap never mix theirs.
 //! No hook waits for another.
 
+mod blocks;
 mod entry;
 mod mask;
 mod search;
@@ -14,7 +15,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use entry::{About, Entry, LINE_START};
+pub use blocks::blocks;
+pub use entry::{About, Entry, without_stump};
 pub use mask::Mask;
 use rustix::fs::{Mode, OFlags};
 pub use search::{find, last_refusal};

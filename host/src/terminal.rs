@@ -76,8 +76,8 @@ pub fn painted(text: &str) -> String {
 /// The same, filled up to a width.
 pub fn cell(text: &str, width: usize) -> String {
     let text = painted(text);
-    let gap = " ".repeat(width.saturating_sub(measure_text_width(&text)));
-    text + &gap
+    let gap = if width == 0 { 0 } else { width.saturating_sub(measure_text_width(&text)) };
+    text + &" ".repeat(gap)
 }
 
 /// Prints a line on standard output. Unlike `println!`, it does not panic on a closed pipe.

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use hookcage_actions::{Operation, Text};
 use hookcage_contract::{Action, EventKind};
-use memchr::memmem;
+use memchr::memmem::FinderRev;
 use serde::{Deserialize, Serialize};
 
 use super::Mask;
@@ -21,7 +22,7 @@ use crate::{files, machine};
 const VERSION: u32 = 1;
 
 /// No line has this anywhere else, since a quote in a text is escaped.
-pub const LINE_START: &str = r#"{"version":1,"time":"#;
+const LINE_START: &str = r#"{"version":1,"time":"#;
 
 /// The most bytes of a command, arguments or reasons, and of any other text.
 const MAX_LONG: usize = 4096;
@@ -103,12 +104,12 @@ impl Entry {
     }
 
     /// `None` for a damaged line. It fails on one of a newer format, unless that reads as this one.
-    pub fn of_line(line: &[u8]) -> Result<Option<Self>> {
-        // A hook that was killed as it wrote leaves a stump before the next line.
-        let whole = &line[memmem::rfind(line, LINE_START.as_bytes()).unwrap_or(0)..];
-        let entry = serde_json::from_slice(whole).ok();
+    pub fn of_line(line: &str) -> Result<Option<Self>> {
+        let whole = without_stump(line);
+        let entry = serde_json::from_str(whole).ok();
         if entry.is_none()
-            && let Some(version) = files::version_of(whole).filter(|version| *version > VERSION)
+            && let Some(version) =
+                files::version_of(whole.as_bytes()).filter(|version| *version > VERSION)
         {
             bail!(
                 "its line in the log has format version {version}, and this hookcage reads {VERSION}; upgrade hookcage"
@@ -222,6 +223,12 @@ impl Entry {
     pub fn line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default() + "\n"
     }
+}
+
+/// A hook that was killed as it wrote leaves a stump before the next line.
+pub fn without_stump(line: &str) -> &str {
+    static START: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(LINE_START));
+    &line[START.rfind(line).unwrap_or(0)..]
 }
 
 /// What an exception must name to cover a whole call: its only file, or else its only program.

@@ -1,11 +1,9 @@
 //! Finds one line of the audit log, from its end.
 
-use std::fs;
-
 use anyhow::{Context, Result, ensure};
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem;
 
-use super::{Entry, current, files};
+use super::{Entry, blocks, current, files};
 use crate::home::Home;
 
 /// The fewest characters of an id that stand for it.
@@ -19,12 +17,12 @@ fn latest(
     is_wanted: impl Fn(&Entry) -> bool,
 ) -> Result<Vec<Entry>> {
     let mut found = Vec::new();
-    for path in files(home).iter().rev().filter(|path| path.is_file()) {
-        let log = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let entries = memmem::rfind_iter(&log, needle).filter_map(|at| {
-            let end = memchr(b'\n', &log[at..]).map_or(log.len(), |length| at + length);
-            let start = memrchr(b'\n', &log[..at]).map_or(0, |before| before + 1);
-            Entry::of_line(&log[start..end]).map(|entry| entry.filter(&is_wanted)).transpose()
+    for block in blocks(files(home)).rev() {
+        let block = block?;
+        let entries = memmem::rfind_iter(block.as_bytes(), needle).filter_map(|at| {
+            let start = block[..at].rfind('\n').map_or(0, |before| before + 1);
+            let entry = Entry::of_line(block[start..].lines().next()?);
+            entry.map(|entry| entry.filter(&is_wanted)).transpose()
         });
         for entry in entries.take(most - found.len()) {
             found.push(entry.context("cannot read that event")?);

@@ -1,18 +1,17 @@
 //! `hookcage log`.
 
-use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use hookcage_matching::{is_named, wildcard};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use rayon::prelude::*;
 
 use super::target::project_around;
 use crate::agent::Agent;
-use crate::audit::{self, Entry, LINE_START};
-use crate::files;
+use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::terminal::{self, shortened};
 
@@ -60,56 +59,78 @@ pub struct Args {
 
 pub fn run(args: Args, home: &Home) -> Result<()> {
     let project = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
-    let (zone, mut out) = (TimeZone::system(), BufWriter::new(io::stdout().lock()));
-    let needles = args.needles();
-    let (mut latest, mut matches, mut damaged, mut newer) = (VecDeque::new(), 0, 0, 0);
-    let mut show = |entry: &Entry, line: &str| match args.json {
-        true => writeln!(out, "{line}"),
-        false => writeln!(out, "{}", row(entry, &zone)),
+    let query = Query { needles: args.needles(), project, zone: TimeZone::system(), args };
+    let (mut matches, mut damaged, mut newer) = (0, 0, 0);
+    let mut rows_of = |block: Result<String>| -> Result<Vec<String>> {
+        let lines: Vec<_> = block?.par_lines().filter_map(|line| query.read(line)).collect();
+        damaged += lines.iter().map(|line| line.damaged).sum::<usize>();
+        newer += lines.iter().filter(|line| line.is_newer).count();
+        Ok(lines.into_iter().filter_map(|line| line.row).collect())
     };
-    for path in audit::files(home) {
-        let failed = || format!("cannot read {}", path.display());
-        let Some(file) = files::open(&path).with_context(failed)? else { continue };
-        for line in BufReader::with_capacity(1 << 16, file).split(b'\n') {
-            let line = String::from_utf8_lossy_owned(line.with_context(failed)?);
-            if !needles.iter().all(|needle| line.contains(needle)) {
-                continue;
-            }
-            // A hook that was killed as it wrote leaves a stump before the next line.
-            let whole = line.rfind(LINE_START).map_or(&*line, |start| &line[start..]);
-            damaged += usize::from(whole.len() < line.len());
-            let Ok(entry) = serde_json::from_str::<Entry>(whole) else {
-                match files::version_of(whole.as_bytes()) {
-                    Some(2..) => newer += 1,
-                    _ => damaged += usize::from(!line.trim().is_empty()),
-                }
-                continue;
-            };
-            if !args.matches(&entry) || project.is_some() && entry.project != project {
-                continue;
-            }
-            matches += 1;
-            match args.last {
-                None => show(&entry, whole)?,
-                Some(most) => {
-                    latest.push_back((entry, whole.to_owned()));
-                    latest.drain(..latest.len().saturating_sub(most));
-                }
-            }
+    let mut show = |rows: &[String]| {
+        matches += rows.len();
+        io::stdout().write_all(rows.concat().as_bytes())
+    };
+    let mut blocks = audit::blocks(audit::files(home));
+    if let Some(most) = query.args.last {
+        let mut latest = Vec::new();
+        while latest.len() < most
+            && let Some(block) = blocks.next_back()
+        {
+            latest.extend(rows_of(block)?.into_iter().rev().take(most - latest.len()));
+        }
+        latest.reverse();
+        show(&latest)?;
+    } else {
+        for block in blocks {
+            show(&rows_of(block)?)?;
         }
     }
-    latest.iter().try_for_each(|(entry, line)| show(entry, line))?;
-    out.flush()?;
     if damaged > 0 {
         writeln!(io::stderr(), "Left out: {damaged} damaged lines.")?;
     }
     if newer > 0 {
         writeln!(io::stderr(), "Left out: {newer} lines of a newer format; upgrade hookcage.")?;
     }
-    if matches == 0 && !args.json {
+    if matches == 0 && !query.args.json {
         writeln!(io::stderr(), "No such event is in {}.", audit::current(home).display())?;
     }
     Ok(())
+}
+
+struct Query {
+    args: Args,
+    needles: Vec<String>,
+    project: Option<String>,
+    zone: TimeZone,
+}
+
+/// What one line of the log comes to.
+struct Line {
+    /// What is printed for it, with its line break.
+    row: Option<String>,
+    damaged: usize,
+    is_newer: bool,
+}
+
+impl Query {
+    /// `None` if it plainly does not match.
+    fn read(&self, line: &str) -> Option<Line> {
+        if line.trim().is_empty() || !self.needles.iter().all(|needle| line.contains(needle)) {
+            return None;
+        }
+        let whole = audit::without_stump(line);
+        let entry = Entry::of_line(whole);
+        let damaged =
+            usize::from(whole.len() < line.len()) + usize::from(matches!(entry, Ok(None)));
+        let is_wanted = |entry: &Entry| {
+            self.args.matches(entry) && (self.project.is_none() || entry.project == self.project)
+        };
+        let shown = |entry| if self.args.json { whole.into() } else { row(&entry, &self.zone) };
+        let is_newer = entry.is_err();
+        let row = entry.ok().flatten().filter(is_wanted).map(|entry| shown(entry) + "\n");
+        Some(Line { row, damaged, is_newer })
+    }
 }
 
 impl Args {

@@ -18,10 +18,6 @@ CARGO_HOME ?= $(HOME)/.cargo
 # A static binary starts a millisecond sooner, and ignores a project's LD_PRELOAD.
 ifeq ($(shell uname -s),Linux)
 STATIC := -C target-feature=+crt-static
-# Packed relocations are 400 KB less to read at each start. glibc applies them from 2.36.
-ifeq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null | awk -F'[ .]' '{ print ($$2 * 100 + $$3 >= 236) }'),1)
-STATIC += -C link-arg=-Wl,-z,pack-relative-relocs
-endif
 endif
 
 .PHONY: build install demo test lint test-programs test-rust test-agents guests policies check-policies soak bench
@@ -31,6 +27,12 @@ build:
 	cargo rustc --locked --release -p hookcage --bin hookcage -- $(STATIC)
 	mkdir -p target/bin
 	install target/release/hookcage target/bin/hookcage
+
+# Records which functions hook calls run, for the linker. It needs valgrind.
+.PHONY: layout
+layout:
+	cargo rustc --locked --release -p hookcage --bin hookcage -- $(STATIC) -C strip=none
+	cargo run --locked --profile quick --example layout -- "$(CURDIR)/target/release/hookcage"
 
 # The rename keeps the registered path working throughout an upgrade.
 install: build

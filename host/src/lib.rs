@@ -23,6 +23,7 @@ mod machine;
 mod named;
 mod output;
 mod plan;
+mod prefault;
 mod replay;
 mod rule_files;
 mod sandbox;

@@ -29,10 +29,13 @@ use crate::sandbox::{Program, Sandbox};
 use crate::site::Site;
 use crate::supply::{Linkage, Trust};
 use crate::tuning::Tuning;
-use crate::{audit, binary};
+use crate::{audit, binary, prefault};
 
 /// Starts the names of what the cache holds for projects.
 const FOR_PROJECT: &str = "project-";
+
+/// About the bytes that the host allocates to load and run a small policy.
+const HEAP_PER_POLICY: usize = 76 << 10;
 
 /// A policy that is to be run, or the reason why it cannot be.
 #[derive(Clone)]
@@ -199,13 +202,14 @@ impl Plan {
                     .filter(|(route, _)| route.as_ref().is_none_or(|route| route.wants(event)));
                 Ok(wanted.map(|(_, step)| step.clone()).collect())
             }
-            State::Cached(cache, Stored { entries, .. }) => {
+            State::Cached(cache, Stored { mut entries, .. }) => {
                 let load = |Entry { name, setup, linkage, code, stored, .. }| {
                     let code = cache.get(&code).filter(|_| stored.are_unchanged())?;
                     Some(Step { name, setup, program: Ok(sandbox.map(&code, linkage).ok()?) })
                 };
-                let wanted = entries.into_iter().filter(|entry| entry.route.wants(event));
-                match wanted.map(load).collect() {
+                entries.retain(|entry| entry.route.wants(event));
+                prefault::heap(entries.len() * HEAP_PER_POLICY);
+                match entries.into_iter().map(load).collect() {
                     Some(steps) => Ok(steps),
                     None => {
                         Self::build(Workshop::enter(site, sandbox)?)?.steps(site, sandbox, event)

@@ -22,7 +22,7 @@ use crate::verdict::{Decision, Verdict};
 pub struct Tally {
     pub verdict: Verdict,
     /// Whether policies can change their state and start commands.
-    is_live: bool,
+    pub is_live: bool,
     /// Whether the input has been changed, so that only findings and approvals still count.
     is_final: bool,
     /// The policies that have run on this input, and whether on a project's rule files.

@@ -101,7 +101,7 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
 pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
     // Each thread takes address space, so there is only one where that is short.
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let is_parallel = getrlimit(Resource::As).current.is_none()
+    let is_parallel = !super::is_address_space_limited()
         && rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().is_ok();
     // Its settings depend on the limits that are inherited.
     let compiler = compiler(is_parallel)?;

@@ -131,6 +131,10 @@ impl Limits {
         }
     }
 
+    pub fn memory_used(&self) -> usize {
+        self.memory_used
+    }
+
     /// Adds fuel for bytes that have been read, and says how much.
     pub fn allow_for(&mut self, bytes: usize) -> u64 {
         let more = (FUEL_PER_BYTE_READ * bytes as u64).min(self.most_fuel - self.fuel);

@@ -32,7 +32,8 @@ build:
 .PHONY: layout
 layout:
 	cargo rustc --locked --release -p hookcage --bin hookcage -- $(STATIC) -C strip=none
-	cargo run --locked --profile quick --example layout -- "$(CURDIR)/target/release/hookcage"
+	cargo build --locked --profile quick --workspace --example layout
+	target/quick/examples/layout "$(CURDIR)/target/release/hookcage"
 
 # The rename keeps the registered path working throughout an upgrade.
 install: build

@@ -1,5 +1,5 @@
 //! Writes `hot.ld`, which has the linker put the functions that hook calls run side by side. They
-//! are a tenth of the code, and would otherwise bring in nearly half of its pages.
+//! are a tenth of the code, and would otherwise bring in a third of its pages.
 //!
 //! Run it with `make layout`. A function that is missing from the list only costs time.
 
@@ -38,7 +38,8 @@ fn main() -> Result<()> {
     }
 
     let mut script = String::from("/* Written by `make layout`. See record.rs. */\n");
-    script += "SECTIONS {\n.text.hot : {\n*crt1.o(.text) *(.text.hookcage_entry .text.main)\n";
+    script += "SECTIONS {\n.text.hot : ALIGN(CONSTANT(MAXPAGESIZE)) {\n";
+    script += "*crt1.o(.text) *(.text.hookcage_entry .text.main)\n";
     for least in GROUPS {
         let group = counts.extract_if(.., |_, count| *count * 100 >= least * events.len());
         let lines = String::from_iter(group.map(|(name, _)| format!(".text.*{name}*\n")));

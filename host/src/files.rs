@@ -1,8 +1,8 @@
 //! Reading and writing whole files, with errors that name them.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -45,7 +45,8 @@ pub fn read(path: &Path, limit: usize) -> Result<Option<Vec<u8>>> {
 
 /// Reads a stream to its end, unless it is longer than `limit` bytes, a whole number of MiB.
 pub fn read_at_most(stream: impl Read, limit: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    // Most fit in that, and would otherwise take several reads.
+    let mut bytes = Vec::with_capacity(4096);
     stream.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(
         bytes.len() <= limit,
@@ -150,7 +151,9 @@ pub fn remove(path: &Path) -> Result<()> {
 }
 
 /// Waits for the lock on a file, which is made if need be, and holds it until it is dropped.
-pub fn lock(path: &Path) -> io::Result<File> {
+/// A folder that is made for it gets `folder_mode`.
+pub fn lock(path: &Path, folder_mode: u32) -> io::Result<File> {
+    DirBuilder::new().recursive(true).mode(folder_mode).create(path.parent().unwrap_or(path))?;
     // Whoever can open it can hold it.
     let file = File::options().create(true).append(true).mode(0o600).open(path)?;
     file.lock().map(|()| file)

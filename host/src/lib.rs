@@ -3,6 +3,7 @@
 //!
 //! `docs/architecture.md` maps the modules and the direction in which they depend on each other.
 
+mod advice;
 mod agent;
 mod audit;
 mod author;
@@ -23,7 +24,6 @@ mod machine;
 mod named;
 mod output;
 mod plan;
-mod prefault;
 mod replay;
 mod rule_files;
 mod sandbox;

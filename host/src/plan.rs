@@ -29,7 +29,7 @@ use crate::sandbox::{Program, Sandbox};
 use crate::site::Site;
 use crate::supply::{Linkage, Trust};
 use crate::tuning::Tuning;
-use crate::{audit, binary, prefault};
+use crate::{advice, audit, binary};
 
 /// Starts the names of what the cache holds for projects.
 const FOR_PROJECT: &str = "project-";
@@ -208,7 +208,7 @@ impl Plan {
                     Some(Step { name, setup, program: Ok(sandbox.map(&code, linkage).ok()?) })
                 };
                 entries.retain(|entry| entry.route.wants(event));
-                prefault::heap(entries.len() * HEAP_PER_POLICY);
+                advice::prepare_heap(entries.len() * HEAP_PER_POLICY);
                 match entries.into_iter().map(load).collect() {
                     Some(steps) => Ok(steps),
                     None => {

@@ -1,8 +1,7 @@
 //! Where each of the three scopes keeps its files.
 
 use std::fmt;
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -153,11 +152,7 @@ impl Site {
             Tier::Project => ("project-mutex", 0o700),
         };
         let path = self.data().join(name);
-        let take = || {
-            DirBuilder::new().recursive(true).mode(mode).create(self.data())?;
-            crate::files::lock(&path)
-        };
-        take().with_context(|| format!("cannot lock {}", path.display()))
+        crate::files::lock(&path, mode).with_context(|| format!("cannot lock {}", path.display()))
     }
 }
 

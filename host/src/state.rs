@@ -1,9 +1,8 @@
 //! Small stores that last for one session of the agent: the policies' `state`, and the host's own.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -125,13 +124,12 @@ impl Store {
             let take_turn = || {
                 let lock = path.with_extension("lock");
                 if !lock.exists() {
-                    DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-                    let entries = fs::read_dir(&folder)?.flatten().map(|entry| entry.path());
-                    entries
+                    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+                    (entries.map(|entry| entry.path()))
                         .filter(|old| files::is_old(old))
                         .for_each(|old| drop(fs::remove_file(old)));
                 }
-                files::lock(&lock)
+                files::lock(&lock, 0o700)
             };
             let turn = self.is_kept.then(|| {
                 take_turn().with_context(|| format!("cannot write in {}", folder.display()))

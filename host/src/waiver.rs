@@ -1,8 +1,8 @@
 //! How the user overrules their own guard for a while: a pause, and approvals that count once.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -101,14 +101,8 @@ impl Waivers {
 
     fn change<T>(home: &Home, edit: impl FnOnce(&mut Self) -> T) -> Result<T> {
         let lock = path(home).with_extension("lock");
-        let take = || {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(home.data())
-                .and_then(|()| files::lock(&lock))
-        };
-        let _turn = take().with_context(|| format!("cannot lock {}", lock.display()))?;
+        let _turn =
+            files::lock(&lock, 0o700).with_context(|| format!("cannot lock {}", lock.display()))?;
         let json = stored(home);
         files::refuse_newer(&path(home), &json, VERSION)?;
         let mut waivers = Self { version: VERSION, ..Self::holding(&json) };

@@ -8,6 +8,7 @@ use wasmtime::component::Linker;
 use wasmtime::{StoreContextMut, bail};
 
 use super::Guest;
+use crate::advice;
 use crate::state::Session;
 use crate::transcript::Transcript;
 
@@ -51,7 +52,11 @@ impl Payload {
     pub fn text(&self, id: TextId) -> wasmtime::Result<String> {
         Ok(match self.texts.get(id as usize) {
             Some(Text::Plain(text)) => text.clone(),
-            Some(Text::InEvent(range)) => serde_json::from_str(&self.json[range.clone()])?,
+            Some(Text::InEvent(range)) => {
+                // One copy is the parser's own.
+                advice::prepare_heap(2 * range.len());
+                serde_json::from_str(&self.json[range.clone()])?
+            }
             None => bail!("this event has no text {id}"),
         })
     }

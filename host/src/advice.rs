@@ -1,6 +1,7 @@
-//! Asks Linux for pages in one call, which costs about a third of touching them one by one.
+//! Advice to Linux that makes a call quicker. If it is refused, as by a kernel before 5.14, or on
+//! another system, nothing else changes.
 //!
-//! It is only advice. Before Linux 5.14 it is refused, and the pages come as they are touched.
+//! Pages that are fetched in one call cost about a third of what they do when touched one by one.
 
 #![cfg_attr(
     all(target_os = "linux", target_env = "gnu"),
@@ -31,8 +32,18 @@ std::arch::global_asm!(
 );
 
 /// Makes this many bytes ready for the allocations that follow.
+pub fn prepare_heap(bytes: usize) {
+    /// Less than that is likely to be there already.
+    const LEAST: usize = 64 << 10;
+
+    if bytes >= LEAST {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        populate(bytes);
+    }
+}
+
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-pub fn heap(bytes: usize) {
+fn populate(bytes: usize) {
     /// What malloc holds on to. It would give back anything over 128 KiB, and fault it in again.
     const KEPT: usize = 4 << 20;
 
@@ -41,11 +52,17 @@ pub fn heap(bytes: usize) {
         libc::mallopt(libc::M_MMAP_THRESHOLD, KEPT as _);
         libc::mallopt(libc::M_TRIM_THRESHOLD, KEPT as _);
     }
-    let mut room = Vec::<u8>::with_capacity(bytes.min(KEPT / 2));
+    let mut room = Vec::<u8>::with_capacity(bytes.min(KEPT * 3 / 4));
     let start = room.as_mut_ptr().map_addr(|address| address & !(rustix::param::page_size() - 1));
     // SAFETY: the pages hold `room`, and the advice changes no byte of them.
     unsafe { libc::madvise(start.cast(), room.capacity(), libc::MADV_POPULATE_WRITE) };
 }
 
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub fn heap(_bytes: usize) {}
+/// Lets the writer of a pipe send 1 MiB at once, where it would wait for us after each 64 KiB.
+pub fn widen_standard_input() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and fails for anything but a pipe.
+    unsafe {
+        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1 << 20);
+    }
+}

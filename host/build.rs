@@ -1,22 +1,18 @@
 //! Has the linker lay the optimised binary out for a quick start. Page faults are most of the time
 //! of a hook call, and each flag here spares some.
 
-use std::env;
+use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 /// The first glibc that applies packed relocations.
 const PACKING_GLIBC: [u32; 2] = [2, 36];
 
 fn main() {
     println!("cargo::rerun-if-changed=layout/hot.ld");
-    let variable = |name| env::var(name).unwrap_or_default();
-    // The flags are for the usual linkers of the one target where they have been measured.
+    // The flags are for the one target where they have been measured.
     let is_measured = ["HOST", "TARGET"].map(variable) == ["x86_64-unknown-linux-gnu"; 2];
-    let has_own_linker = env::var_os("RUSTC_LINKER").is_some()
-        || ["linker", "fuse-ld", "ld-path"]
-            .iter()
-            .any(|flag| variable("CARGO_ENCODED_RUSTFLAGS").contains(flag));
-    if !is_measured || has_own_linker || variable("PROFILE") != "release" {
+    if !is_measured || variable("PROFILE") != "release" || links_pie_with_lld() != Some(true) {
         return;
     }
     let link = |flag: &str| println!("cargo::rustc-link-arg-bins={flag}");
@@ -27,6 +23,23 @@ fn main() {
     if glibc().is_some_and(|version| version[..] >= PACKING_GLIBC[..]) {
         link("-Wl,-z,pack-relative-relocs");
     }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+/// It is rustup's default. GNU ld takes over ten minutes on `hot.ld`, and others refuse it.
+fn links_pie_with_lld() -> Option<bool> {
+    let source = Path::new(&variable("OUT_DIR")).join("probe.rs");
+    fs::write(&source, "fn main() {}").ok()?;
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(source.with_extension("")).args(["--print", "link-args"]);
+    rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split('\x1f').filter(|flag| !flag.is_empty()));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    let line = String::from_utf8(rustc.output().ok()?.stdout).ok()?;
+    let is_lld = line.rsplit_once("-fuse-ld=")?.1.starts_with("lld") && !line.contains("-ld-path");
+    Some(is_lld && !line.contains("-no-pie"))
 }
 
 fn glibc() -> Option<Vec<u32>> {

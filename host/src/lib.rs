@@ -32,6 +32,7 @@ mod spelling;
 mod state;
 mod supply;
 mod terminal;
+mod threads;
 mod transcript;
 mod tuning;
 mod verdict;

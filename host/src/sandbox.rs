@@ -27,7 +27,6 @@ use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
 pub use program::{Answer, Program, Run, input_size};
-use rustix::process::{Resource, getrlimit};
 use wasmtime::component::Component;
 use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
@@ -35,6 +34,7 @@ use crate::cache::Sealed;
 use crate::named::Runner;
 use crate::rule_files::RuleFile;
 use crate::supply::Linkage;
+use crate::threads::is_address_space_limited;
 use crate::{audit, state};
 
 /// What one run of a policy can reach, and what it has left there.
@@ -81,10 +81,6 @@ fn config() -> Config {
         config.memory_reservation(0).memory_reservation_for_growth(16 << 20).memory_guard_size(0);
     }
     config
-}
-
-fn is_address_space_limited() -> bool {
-    getrlimit(Resource::As).current.is_some()
 }
 
 /// Loads compiled policies. A call that no policy wants never starts its engine.

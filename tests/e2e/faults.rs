@@ -162,6 +162,8 @@ fn a_signal_that_stops_the_hook_stops_the_tool() {
 fn the_limits_and_signal_settings_of_the_parent_change_no_verdict() {
     let lab = lab();
     judges(|event| lab.run_after("ulimit -v 1000000", &["hook"], event)).is_silent();
+    let few = "export RAYON_NUM_THREADS=64; ulimit -v 100000";
+    lab.run_after(few, &["log", "-n", "1"], "").exits(0).says("pass");
     lab.run(&["verify"]).exits(0);
     judges(|event| lab.run_after("ulimit -f 1", &["hook"], event)).only_tells("audit log");
     fs::remove_dir_all(lab.path(CACHE)).unwrap();

@@ -33,6 +33,9 @@ fn a_patch_that_adds_a_file_meets_a_rule_on_write_and_earns_no_exemption() {
     let (add, update) = ("*** Add File: a.py\n+x\n", "*** Update File: b.py\n-x\n+y\n");
     apply("when.tool = 'Write'", add).denies("[rules/a]");
     apply("when.tool = 'Write'", update).is_silent();
+    let on = |file| format!("when = {{ tool = 'Write', writes = '{file}' }}");
+    apply(&on("a.py"), &[add, update].concat()).denies("[rules/a]");
+    apply(&on("b.py"), &[add, update].concat()).is_silent();
     apply("when.writes = 'b.py'\nunless.tool = 'Write'", &[add, update].concat())
         .denies("[rules/a]");
 }

@@ -2,7 +2,9 @@
 
 use std::mem::discriminant;
 
-use hookcage_sdk::{Action, ActionKind, Concern, EventKind, Glob, Input, List, is_named, wildcard};
+use hookcage_sdk::{
+    Action, ActionKind, Concern, EventKind, Glob, Input, List, WriteMode, is_named, wildcard,
+};
 use serde::Deserialize;
 
 use crate::command::is_cluster;
@@ -100,8 +102,13 @@ impl<P: Search> When<P> {
 
     fn hits(&self, fields: &Fields, tools: &[&str]) -> Result<Vec<Hit>, String> {
         let event = fields.event;
-        let is_tool = |name: &String| tools.iter().any(|tool| is_named(name, tool));
-        if !(self.tool.is_empty() || self.tool.iter().any(is_tool))
+        let names = |tool: &&str| self.tool.iter().any(|name| is_named(name, tool));
+        let is_own = self.tool.is_empty() || event.tool().as_ref().is_some_and(names);
+        // A patch is a `Write` only of the files that it adds.
+        let counts = |action: &Action| {
+            is_own || matches!(action, Action::Write(write) if write.mode() == WriteMode::Replace)
+        };
+        if !(is_own || tools.iter().any(names))
             || self.subagent.is_some_and(|wanted| wanted != event.subagent().is_some())
         {
             return Ok(Vec::new());
@@ -110,7 +117,7 @@ impl<P: Search> When<P> {
             true => vec![(None, None)],
             false => (0..)
                 .zip(event.actions())
-                .filter(|(_, action)| self.picks(action))
+                .filter(|(_, action)| counts(action) && self.picks(action))
                 .map(|(index, action)| (Some(index), Some(action)))
                 .collect(),
         };

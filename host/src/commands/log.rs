@@ -14,6 +14,7 @@ use crate::agent::Agent;
 use crate::audit::{self, Entry};
 use crate::home::Home;
 use crate::terminal::{self, shortened};
+use crate::threads;
 
 /// The most characters of a command in the table.
 const MAX_SHOWN: usize = 200;
@@ -61,8 +62,11 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     let project = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
     let query = Query { needles: args.needles(), project, zone: TimeZone::system(), args };
     let (mut matches, mut damaged, mut newer) = (0, 0, 0);
+    let threads = threads::pool()?;
     let mut rows_of = |block: Result<String>| -> Result<Vec<String>> {
-        let lines: Vec<_> = block?.par_lines().filter_map(|line| query.read(line)).collect();
+        let block = block?;
+        let lines: Vec<_> =
+            threads.install(|| block.par_lines().filter_map(|line| query.read(line)).collect());
         damaged += lines.iter().map(|line| line.damaged).sum::<usize>();
         newer += lines.iter().filter(|line| line.is_newer).count();
         Ok(lines.into_iter().filter_map(|line| line.row).collect())
@@ -92,7 +96,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     if newer > 0 {
         writeln!(io::stderr(), "Left out: {newer} lines of a newer format; upgrade hookcage.")?;
     }
-    if matches == 0 && !query.args.json {
+    if matches == 0 && !query.args.json && query.args.last != Some(0) {
         writeln!(io::stderr(), "No such event is in {}.", audit::current(home).display())?;
     }
     Ok(())

@@ -5,14 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
-use std::thread;
 
 use anyhow::Result;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use wasmtime::Engine;
 
-use crate::binary;
 use crate::supply::VerifiedModule;
+use crate::{binary, threads};
 
 /// The hidden subcommand that the child runs.
 pub const COMPILE_COMMAND: &str = "__compile";
@@ -22,9 +21,6 @@ pub const CPU_SECONDS: u64 = 20;
 
 /// The child's address space.
 const MEMORY: u64 = 4 << 30;
-
-/// The child's threads, which share its caps.
-const MAX_THREADS: usize = 4;
 
 fn caps(cpu_seconds: u64) -> Vec<(Resource, u64)> {
     vec![
@@ -54,15 +50,14 @@ pub enum CompileError {
     Machine(#[from] io::Error),
 }
 
-fn compiler(is_parallel: bool) -> Result<Engine> {
-    let mut config = super::config();
-    Ok(Engine::new(config.cranelift_nan_canonicalization(true).parallel_compilation(is_parallel))?)
+fn compiler() -> Result<Engine> {
+    Ok(Engine::new(super::config().cranelift_nan_canonicalization(true))?)
 }
 
 /// Differs between wasmtime versions, engine settings and kinds of processor.
 pub fn engine_id() -> Result<u64> {
     let mut hasher = DefaultHasher::new();
-    compiler(false)?.precompile_compatibility_hash().hash(&mut hasher);
+    compiler()?.precompile_compatibility_hash().hash(&mut hasher);
     Ok(hasher.finish())
 }
 
@@ -99,19 +94,15 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
 
 /// The child's side: a module on standard input, its code on standard output.
 pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
-    // Each thread takes address space, so there is only one where that is short.
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let is_parallel = !super::is_address_space_limited()
-        && rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().is_ok();
-    // Its settings depend on the limits that are inherited.
-    let compiler = compiler(is_parallel)?;
+    // Both depend on the limits that are inherited. The threads share the caps.
+    let (compiler, threads) = (compiler()?, threads::pool()?);
     for (resource, cap) in caps(cpu_seconds) {
         let current = Some(inherited_below(resource, cap).unwrap_or(cap));
         setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;
     }
     let mut module = Vec::new();
     io::stdin().read_to_end(&mut module)?;
-    let code = compiler.precompile_component(&module)?;
+    let code = threads.install(|| compiler.precompile_component(&module))?;
     let mut stdout = io::stdout();
     stdout.write_all(&code)?;
     Ok(stdout.flush()?)

@@ -1,0 +1,28 @@
+//! Threads for work that is only quicker with them.
+
+use std::thread;
+
+use anyhow::Result;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use rustix::process::{Resource, getrlimit};
+
+const MOST: usize = 4;
+
+/// In bytes, as the main thread usually has.
+const STACK: usize = 8 << 20;
+
+/// Whether `ulimit -v` is set.
+pub fn is_address_space_limited() -> bool {
+    getrlimit(Resource::As).current.is_some()
+}
+
+/// A thread for each of a few cores. Where threads or address space are short, it is this one alone.
+pub fn pool() -> Result<ThreadPool> {
+    let count = thread::available_parallelism().map_or(1, usize::from).min(MOST);
+    if !is_address_space_limited()
+        && let Ok(pool) = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK).build()
+    {
+        return Ok(pool);
+    }
+    Ok(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?)
+}

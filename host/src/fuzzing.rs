@@ -6,7 +6,7 @@ use hookcage_manifest::Manifest;
 use serde_json::{Map, Value};
 
 use crate::agent::{self, Agent, Hint};
-use crate::audit::{Entry, LINE_START};
+use crate::audit::{Entry, without_stump};
 use crate::call::{Call, Rewrite};
 use crate::output::{Output, Replacement};
 use crate::supply::{self, Module};
@@ -70,7 +70,7 @@ fn check_entry(call: &Call) {
     let mut entry = Entry::new(None, "");
     entry.note_call(call);
     let line = entry.line();
-    assert_eq!((line.lines().count(), line.rfind(LINE_START)), (1, Some(0)));
+    assert_eq!((line.lines().count(), without_stump(&line)), (1, &*line));
     assert_eq!(serde_json::from_str::<Entry>(&line).unwrap().line(), line);
 }
 

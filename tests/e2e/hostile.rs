@@ -281,13 +281,13 @@ fn hundreds_of_modules_are_refused_and_a_few_share_their_fuel() {
 fn a_module_that_is_slow_to_compile_is_given_up_once() {
     let lab = cloned(|repo| {
         commit_to(repo, "a", &policy("a", "", ""), &[]);
-        let divide =
-            "(local.set 0 (i32.div_u (local.get 0) (i32.load (local.get 0))))".repeat(20_000);
+        // One function, since threads would reach the cap on processor time before the deadline.
+        let divide = "local.get 0 local.get 0 i32.load i32.div_u local.set 0 ".repeat(750_000);
         let mut slow = wat::parse_str(format!(
             "(component (core module (memory 1) (func (export \"f\") (param i32) {divide})))"
         ))
         .unwrap();
-        slow = [policy("a", "", ""), slow[8..].repeat(100)].concat();
+        slow = [policy("a", "", ""), slow[8..].to_vec()].concat();
         let digest = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(&slow));
         let old = repo.files(".hookcage/modules", ".wasm").remove(0);
         repo.signed(&format!(".hookcage/modules/{digest}"), &slow);
@@ -296,6 +296,7 @@ fn a_module_that_is_slow_to_compile_is_given_up_once() {
         let [pinned, signer] = ["~/key.pub", "key.pub"]
             .map(|file| repo.read(file).replace(" author@example.com\n", ""));
         repo.write(PROJECT_LOCK, lock.replace(&pinned, &signer));
+        fs::remove_file(repo.path("key")).unwrap();
     });
     // The deadline passes in the project's scope, and what the user's policies found still stands.
     lab.run_in("~/", &["verify"]).exits(0);

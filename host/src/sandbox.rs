@@ -22,7 +22,6 @@ pub use compile::{
 pub use effects::{Effect, What};
 pub use files::Readable;
 use hookcage_contract::Needs;
-use leftovers::Leftovers;
 use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
@@ -87,16 +86,14 @@ fn config() -> Config {
 #[derive(Default)]
 pub struct Sandbox {
     engine: OnceLock<Engine>,
-    leftovers: Leftovers,
+    lingers: bool,
 }
 
 #[expect(unsafe_code, reason = "wasmtime trusts the compiled code that it is given")]
 impl Sandbox {
     /// For a process that ends after this call.
     pub fn for_last_call() -> Self {
-        let leftovers =
-            if is_address_space_limited() { Leftovers::default() } else { Leftovers::allowed() };
-        Self { leftovers, ..Self::default() }
+        Self { lingers: !is_address_space_limited(), ..Self::default() }
     }
 
     /// One that keeps memory mapped for this many threads. It starts later, and each run far sooner.
@@ -120,13 +117,13 @@ impl Sandbox {
         // SAFETY: the seal shows that the file is what `compile` made. The cache replaces its files
         // by renaming, so a mapping never changes.
         let component = unsafe { Component::deserialize_file(self.engine()?, code.path()) }?;
-        Ok(Program::new(component, linkage, self.leftovers.clone()))
+        Ok(Program::new(component, linkage, self.lingers))
     }
 
     /// Loads code that has just been compiled.
     pub fn load(&self, code: &Compiled, linkage: Linkage) -> Result<Program> {
         // SAFETY: only `compile` makes a `Compiled`.
         let component = unsafe { Component::deserialize(self.engine()?, code.bytes()) }?;
-        Ok(Program::new(component, linkage, self.leftovers.clone()))
+        Ok(Program::new(component, linkage, self.lingers))
     }
 }

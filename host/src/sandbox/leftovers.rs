@@ -1,41 +1,51 @@
-//! Instances that have run, and are left for the system to free when the process ends. That is
-//! far quicker than unmapping each. None is ever run again.
+//! The last few instances that have run, which are left for the system to free when the process
+//! ends. That is far quicker than unmapping each. None is ever run again.
 
-use std::mem;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::VecDeque;
+use std::sync::Mutex;
 
-/// The most that are left. Each keeps a file open.
-const MOST: usize = 16;
+/// The most that are mapped at once, with the one that is running. Each takes some 400 KB.
+const MOST: usize = 4;
 
 /// Bytes of linear memory past which one is freed at once. A standard policy starts with 1.4 MB.
 const MOST_MEMORY: usize = 2 << 20;
 
-/// How many more may be left. By default, none.
-#[derive(Clone, Default)]
-pub struct Leftovers(Arc<AtomicUsize>);
+pub static LEFTOVERS: Leftovers = Leftovers::new();
+
+pub struct Leftovers(Mutex<VecDeque<Box<dyn Send>>>);
 
 impl Leftovers {
-    pub fn allowed() -> Self {
-        Self(Arc::new(MOST.into()))
+    const fn new() -> Self {
+        Self(Mutex::new(VecDeque::new()))
     }
 
-    pub fn dispose<T>(&self, instance: T, memory: usize) {
-        let take_one = |room: usize| room.checked_sub(1).filter(|_| memory <= MOST_MEMORY);
-        if self.0.try_update(Ordering::Relaxed, Ordering::Relaxed, take_one).is_ok() {
-            mem::forget(instance);
+    pub fn make_room(&self) {
+        if let Ok(mut all) = self.0.lock()
+            && all.len() >= MOST
+        {
+            all.pop_front();
+        }
+    }
+
+    pub fn add(&self, instance: impl Send + 'static, memory: usize) {
+        if memory <= MOST_MEMORY
+            && let Ok(mut all) = self.0.lock()
+        {
+            all.push_back(Box::new(instance));
         }
     }
 }
 
 #[test]
 fn only_a_few_small_instances_are_left() {
-    let left = |leftovers: Leftovers, memory| {
-        let instance = Arc::new(());
-        (0..100).for_each(|_| leftovers.clone().dispose(instance.clone(), memory));
-        Arc::strong_count(&instance) - 1
-    };
-    assert_eq!(left(Leftovers::allowed(), MOST_MEMORY), MOST);
-    assert_eq!(left(Leftovers::allowed(), MOST_MEMORY + 1), 0);
-    assert_eq!(left(Leftovers::default(), 0), 0);
+    use std::sync::Arc;
+
+    for (memory, left) in [(MOST_MEMORY, MOST), (MOST_MEMORY + 1, 0)] {
+        let (leftovers, instance) = (Leftovers::new(), Arc::new(()));
+        for _ in 0..100 {
+            leftovers.make_room();
+            leftovers.add(instance.clone(), memory);
+        }
+        assert_eq!(Arc::strong_count(&instance) - 1, left);
+    }
 }

@@ -7,7 +7,7 @@ use hookcage_contract::{Event, Finding, Needs, Policy, PolicyPre};
 use wasmtime::Store;
 use wasmtime::component::{Component, Linker};
 
-use super::leftovers::Leftovers;
+use super::leftovers::LEFTOVERS;
 use super::limits::{self, Fault, Limits};
 use super::{
     Access, Effect, Guest, Payload, effects, facts, files, log, payload, session, setup, wasi,
@@ -20,7 +20,8 @@ pub struct Program {
     component: Component,
     linkage: Linkage,
     linked: Arc<OnceLock<PolicyPre<Guest>>>,
-    leftovers: Leftovers,
+    /// Whether its instances are left among the [`LEFTOVERS`].
+    lingers: bool,
 }
 
 /// All that a policy answers.
@@ -39,8 +40,8 @@ pub struct Run<T> {
 }
 
 impl Program {
-    pub(super) fn new(component: Component, linkage: Linkage, leftovers: Leftovers) -> Self {
-        Self { component, linkage, linked: Arc::default(), leftovers }
+    pub(super) fn new(component: Component, linkage: Linkage, lingers: bool) -> Self {
+        Self { component, linkage, linked: Arc::default(), lingers }
     }
 
     /// The inner error is the policy's objection to its settings.
@@ -101,6 +102,9 @@ impl Program {
         access: Access,
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Run<T> {
+        if self.lingers {
+            LEFTOVERS.make_room();
+        }
         let engine = self.component.engine();
         let has_wasi = self.linkage.imports.contains(&Import::Wasi);
         let guest = Guest {
@@ -125,7 +129,9 @@ impl Program {
         let fuel_left = store.get_fuel().unwrap_or_default();
         let Guest { limits, access, lines, .. } = store.data_mut();
         let (limits, access, lines) = (*limits, mem::take(access), mem::take(lines));
-        self.leftovers.dispose((store, self.clone()), limits.memory_used());
+        if self.lingers {
+            LEFTOVERS.add((store, self.clone()), limits.memory_used());
+        }
         let result = result.map_err(|error| Fault::explain(error, &limits));
         Run { result, fuel: limits.used(fuel_left), lines, access }
     }

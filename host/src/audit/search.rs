@@ -1,7 +1,7 @@
 //! Finds one line of the audit log, from its end.
 
 use anyhow::{Context, Result, ensure};
-use memchr::memmem;
+use memchr::{memchr, memmem, memrchr};
 
 use super::{Entry, blocks, current, files};
 use crate::home::Home;
@@ -19,9 +19,10 @@ fn latest(
     let mut found = Vec::new();
     for block in blocks(files(home)).rev() {
         let block = block?;
-        let entries = memmem::rfind_iter(block.as_bytes(), needle).filter_map(|at| {
-            let start = block[..at].rfind('\n').map_or(0, |before| before + 1);
-            let entry = Entry::of_line(block[start..].lines().next()?);
+        let entries = memmem::rfind_iter(&block, needle).filter_map(|at| {
+            let end = memchr(b'\n', &block[at..]).map_or(block.len(), |length| at + length);
+            let start = memrchr(b'\n', &block[..at]).map_or(0, |before| before + 1);
+            let entry = Entry::of_line(&String::from_utf8_lossy(&block[start..end]));
             entry.map(|entry| entry.filter(&is_wanted)).transpose()
         });
         for entry in entries.take(most - found.len()) {

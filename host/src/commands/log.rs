@@ -1,12 +1,14 @@
 //! `hookcage log`.
 
 use std::io::{self, Write};
+use std::mem;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use hookcage_matching::{is_named, wildcard};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::target::project_around;
@@ -63,10 +65,12 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     let query = Query { needles: args.needles(), project, zone: TimeZone::system(), args };
     let (mut matches, mut damaged, mut newer) = (0, 0, 0);
     let threads = threads::pool()?;
-    let mut rows_of = |block: Result<String>| -> Result<Vec<String>> {
+    let mut rows_of = |block: Result<Vec<u8>>| -> Result<Vec<String>> {
         let block = block?;
-        let lines: Vec<_> =
-            threads.install(|| block.par_lines().filter_map(|line| query.read(line)).collect());
+        let ends = memchr::memchr_iter(b'\n', &block).chain([block.len()]);
+        let lines = ends.scan(0, |start, end| Some(&block[mem::replace(start, end + 1)..end]));
+        let lines = Vec::from_iter(lines).into_par_iter();
+        let lines: Vec<_> = threads.install(|| lines.filter_map(|line| query.read(line)).collect());
         damaged += lines.iter().map(|line| line.damaged).sum::<usize>();
         newer += lines.iter().filter(|line| line.is_newer).count();
         Ok(lines.into_iter().filter_map(|line| line.row).collect())
@@ -104,7 +108,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
 
 struct Query {
     args: Args,
-    needles: Vec<String>,
+    needles: Vec<Finder<'static>>,
     project: Option<String>,
     zone: TimeZone,
 }
@@ -119,10 +123,12 @@ struct Line {
 
 impl Query {
     /// `None` if it plainly does not match.
-    fn read(&self, line: &str) -> Option<Line> {
-        if line.trim().is_empty() || !self.needles.iter().all(|needle| line.contains(needle)) {
+    fn read(&self, line: &[u8]) -> Option<Line> {
+        let line = line.trim_ascii_end();
+        if line.is_empty() || self.needles.iter().any(|needle| needle.find(line).is_none()) {
             return None;
         }
+        let line = &String::from_utf8_lossy(line);
         let whole = audit::without_stump(line);
         let entry = Entry::of_line(whole);
         let damaged =
@@ -139,12 +145,12 @@ impl Query {
 
 impl Args {
     /// Texts that every matching line has, which spare parsing the others.
-    fn needles(&self) -> Vec<String> {
+    fn needles(&self) -> Vec<Finder<'static>> {
         let verdict = self.verdict.first().filter(|_| self.verdict.len() == 1);
         let is_plain =
             |text: &&String| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         let texts = [&self.session, &self.server].into_iter().flatten().chain(verdict);
-        texts.filter(is_plain).map(|text| format!("\"{text}")).collect()
+        texts.filter(is_plain).map(|text| Finder::new(&format!("\"{text}")).into_owned()).collect()
     }
 
     fn matches(&self, entry: &Entry) -> bool {

@@ -9,6 +9,7 @@ mod copilot;
 mod cursor;
 mod entry;
 mod event;
+mod fields;
 mod gemini;
 mod gist;
 mod mcp;

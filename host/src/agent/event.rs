@@ -1,16 +1,16 @@
 //! An event's JSON, and the fields that most agents share. What is not known is accepted.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::ptr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_actions::Text;
 use hookcage_contract::EventKind;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::Moment;
+use super::fields::{Fields, INPUT, split, split_with_input};
 use super::tool::Tool;
 use crate::call::{Call, Marks};
 use crate::files::{BYTE_ORDER_MARK, PastLimit};
@@ -88,13 +88,17 @@ fn mend_surrogates(json: &mut String) {
 pub struct Object<'a> {
     /// The whole event.
     json: &'a str,
-    fields: BTreeMap<String, &'a RawValue>,
+    fields: Fields<'a>,
+    /// Those of the tool's input, if they were found in the same pass.
+    input: Option<Fields<'a>>,
 }
 
 impl<'a> Object<'a> {
     pub fn event(json: &'a str) -> Result<Self> {
-        match serde_json::from_str(json) {
-            Ok(fields) => Ok(Self { json, fields }),
+        match split_with_input(json)
+            .map_or_else(|| Ok::<_, serde_json::Error>((split(json)?, None)), Ok)
+        {
+            Ok((fields, input)) => Ok(Self { json, fields, input }),
             Err(error) if error.is_eof() => bail!("it is cut off ({error})"),
             Err(error) if error.is_data() => bail!("it is not a JSON object"),
             Err(error) => bail!("it is not JSON ({error})"),
@@ -103,7 +107,10 @@ impl<'a> Object<'a> {
 
     /// A part of the same event. It is empty unless `json` is an object.
     pub fn part<'b>(&'b self, json: &'b str) -> Object<'b> {
-        Object { json: self.json, fields: serde_json::from_str(json).unwrap_or_default() }
+        let is_input = self.raw(INPUT).is_some_and(|input| ptr::eq(input, json));
+        let known = self.input.as_ref().filter(|_| is_input).cloned();
+        let fields = known.unwrap_or_else(|| split(json).unwrap_or_default());
+        Object { json: self.json, fields, input: None }
     }
 
     pub fn object(&self, key: &str) -> Object<'_> {
@@ -120,7 +127,7 @@ impl<'a> Object<'a> {
 
     /// A value as JSON.
     pub fn raw(&self, key: &str) -> Option<&'a str> {
-        self.fields.get(key).map(|raw| raw.get())
+        self.fields.get(key).copied()
     }
 
     /// The same for a value that may be sent inside a string.

@@ -57,12 +57,3 @@ fn populate(bytes: usize) {
     // SAFETY: the pages hold `room`, and the advice changes no byte of them.
     unsafe { libc::madvise(start.cast(), room.capacity(), libc::MADV_POPULATE_WRITE) };
 }
-
-/// Lets the writer of a pipe send 1 MiB at once, where it would wait for us after each 64 KiB.
-pub fn widen_standard_input() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it takes no pointer, and fails for anything but a pipe.
-    unsafe {
-        libc::fcntl(libc::STDIN_FILENO, libc::F_SETPIPE_SZ, 1 << 20);
-    }
-}

@@ -19,7 +19,7 @@ use crate::judge::{Judgement, Mode, Standing, judge};
 use crate::output::WITHHELD;
 use crate::verdict::Verdict;
 use crate::waiver::Claim;
-use crate::{advice, failsafe, files, plan};
+use crate::{failsafe, files, plan};
 
 /// What the audit log says of a call that the failsafe has answered.
 const CUT_SHORT: &str = "it crashed or passed its deadline.";
@@ -77,7 +77,6 @@ impl Args {
 }
 
 pub fn run(args: Args) -> ! {
-    advice::widen_standard_input();
     let caller = Caller::expected(args.hint());
     let fallback = Fallback::blind(caller);
     fallback.clone().prepare(args.deadline);

@@ -17,16 +17,22 @@ test("an approval skips the prompt, and a changed input is what runs", async () 
   assert.match(text, /hookcage changed this call/);
 });
 
-test("context reaches the model, the transcript is read, and a stop is held three times", async () => {
+test("context reaches the model, and a stop is held three times", async () => {
   using lab = new Lab();
   lab.installAble("context", "mind the gap");
   lab.installAble("hold", "test first", "--name", "holder");
-  lab.installAble("transcript", "9", "--name", "reader");
-  const { text, turns } = await lab.claude(bash("echo first"), bash("sleep 1"), bash("true"));
+  const { text, turns } = await lab.claude(bash("true"));
   for (const event of ["SessionStart", "UserPromptSubmit", "PreToolUse"]) {
     assert.match(text, new RegExp(`${event}[^"]*mind the gap`));
   }
-  assert.match(text, /Role::User {2}go \| Role::ToolCall Bash [^|]*echo first[^|]*\| Role::ToolResult {2}first/);
   assert.match(text, /test first \[holder\/able\]/);
-  assert.equal(turns, 3 + 1 + 3);
+  assert.equal(turns, 1 + 1 + 3);
+});
+
+test("the transcript is read", async () => {
+  // The client writes it when it gets round to it.
+  using lab = new Lab({ "wait.sh": "until grep -qs tool_result ~/.claude/projects/*/*.jsonl; do sleep 0.05; done\n" });
+  lab.installAble("transcript", "9");
+  const { text } = await lab.claude(bash("echo first"), bash("sh wait.sh"), bash("true"));
+  assert.match(text, /Role::User {2}go \| Role::ToolCall Bash [^|]*echo first[^|]*\| Role::ToolResult {2}first/);
 });

@@ -90,6 +90,10 @@ impl<'a> Context<'a> {
         let is_user = name == "--user"
             || name.starts_with('-') && !name.starts_with("--") && name.contains('u');
         let password = |login: &'a str| Some(login.split_once(':')?.1);
+        let assigned =
+            rest.trim_start_matches(['\\', '"', '\'', ']', ' ']).strip_prefix(['=', ':']);
+        let given =
+            next.filter(|next| name.starts_with('-') || self.previous == "set" || is_quoted(next));
         match self.option {
             Some((options, true)) if listed(options, name) => next.map(word),
             Some((option, _)) if option.len() == 2 && name.starts_with(option) => {
@@ -106,7 +110,9 @@ impl<'a> Context<'a> {
             _ if is_user && !is_telling(name) => password(word(next.unwrap_or(rest))),
             _ if name.eq_ignore_ascii_case("by") => next.filter(is_quoted).map(word),
             _ if name == "Bearer" => next.map(word),
-            _ if !is_telling(name) || rest.starts_with("::") => None,
+            _ if assigned.or(given).is_none() || rest.starts_with("::") || !is_telling(name) => {
+                None
+            }
             // In `grep "TOKEN="` the quote ends the name's text, and starts no value.
             _ if rest
                 .strip_prefix(['=', ':'])
@@ -114,26 +120,13 @@ impl<'a> Context<'a> {
             {
                 None
             }
-            _ => {
-                match rest.trim_start_matches(['\\', '"', '\'', ']', ' ']).strip_prefix(['=', ':'])
-                {
-                    Some(value) => {
-                        let value = value.trim_start_matches([' ', '>']);
-                        let is_header = listed("authorization cookie", &name.to_ascii_lowercase())
-                            && !is_quoted(&value);
-                        if is_header {
-                            value.split(['"', '\'', '\n']).next()
-                        } else {
-                            Some(word(value))
-                        }
-                    }
-                    None => next
-                        .filter(|next| {
-                            name.starts_with('-') || self.previous == "set" || is_quoted(next)
-                        })
-                        .map(word),
-                }
+            _ if let Some(value) = assigned => {
+                let value = value.trim_start_matches([' ', '>']);
+                let is_header = listed("authorization cookie", &name.to_ascii_lowercase())
+                    && !is_quoted(&value);
+                if is_header { value.split(['"', '\'', '\n']).next() } else { Some(word(value)) }
             }
+            _ => given.map(word),
         }
     }
 }

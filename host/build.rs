@@ -1,5 +1,5 @@
-//! Has the linker lay the optimised binary out for a quick start. Page faults are most of the time
-//! of a hook call, and each flag here spares some.
+//! Has the linker lay the optimised binary out for a quick start. Each flag here spares a hook call
+//! some page faults.
 
 use std::path::Path;
 use std::process::Command;

@@ -87,8 +87,9 @@ fn functions(binary: &str, home: &Path, event: &str) -> Result<BTreeSet<String>>
     command(home, "valgrind")
         .args(["--tool=callgrind", "--demangle=no", "--compress-strings=no"])
         .arg(format!("--callgrind-out-file={}", profile.display()))
-        .args([binary, "hook", "--id", "layout", "--home"])
+        .args([binary, "hook", "--agent", "claude", "--on", "PreToolUse", "--home"])
         .arg(home)
+        .args(["--id", "layout"])
         .stdin(File::open(input)?)
         .output()
         .context("cannot run valgrind")?;

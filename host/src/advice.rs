@@ -1,7 +1,7 @@
 //! Advice to Linux that makes a call quicker. If it is refused, as by a kernel before 5.14, or on
 //! another system, nothing else changes.
 //!
-//! Pages that are fetched in one call cost about a third of what they do when touched one by one.
+//! Pages that are fetched in one call cost about half of what they do when touched one by one.
 
 #![cfg_attr(
     all(target_os = "linux", target_env = "gnu"),

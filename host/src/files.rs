@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -61,6 +61,11 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
         return Ok(None);
     };
     text(bytes).with_context(|| format!("{} is not UTF-8 text", path.display())).map(Some)
+}
+
+/// The git folder of a worktree or a submodule, whose `.git` is a file that names it.
+pub fn linked_git_folder(root: &Path) -> Option<PathBuf> {
+    Some(root.join(read_text(&root.join(".git")).ok()??.strip_prefix("gitdir:")?.trim()))
 }
 
 /// A text file's bytes as [`plain`] text.

@@ -80,7 +80,7 @@ impl<'a> Replay<'a> {
         let mut entry = Entry::default();
         entry.note_call(&call);
         let judgement = judge(self.home, caller, call, Mode::Replay(self.roster))?;
-        entry.note_judgement(&judgement);
+        entry.note_judgement(&judgement.verdict, &judgement.actions, judgement.project.as_deref());
         let objection = judgement.verdict.objections.iter().find(|objection| objection.id == rule);
         example.reason = entry.mask.text(objection.map_or("", |found| &found.reason), MAX_REASON);
         (example.call, example.project) = (entry.subject(), entry.project);

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::event::{self, Object};
 use super::gist::{Gist, HOLD_MARK};
 use super::moment::Power;
-use super::{Agent, Moment, Reply, is_registered_in};
+use super::{Agent, Moment, Reply, fields, is_registered_in};
 use crate::call::{Call, Rewrite};
 use crate::home::Home;
 use crate::site::Site;
@@ -132,7 +132,7 @@ impl Rewrite for Caller {
         let adapter = agent.adapter();
         ensure!(moment == adapter.events.registered[0], "it cannot be changed at {}", moment.name);
         let mut event: Value = serde_json::from_str(json)?;
-        let place = if event.get("toolArgs").is_some() { "toolArgs" } else { "tool_input" };
+        let place = if event.get("toolArgs").is_some() { "toolArgs" } else { fields::INPUT };
         let input = event[place].as_object_mut().context("the call's input has no fields")?;
         for (key, value) in fields {
             let own =

@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Mask;
 use crate::call::Call;
-use crate::judge::Judgement;
 use crate::spelling::describe;
 use crate::terminal::shortened;
 use crate::tuning::file_of;
@@ -158,7 +157,7 @@ impl Entry {
         };
     }
 
-    pub fn note_judgement(&mut self, Judgement { verdict, actions, project, ran, .. }: &Judgement) {
+    pub fn note_judgement(&mut self, verdict: &Verdict, actions: &[Action], project: Option<&str>) {
         // The command has the arguments, where a secret is next to the name that gives it away.
         let spelt = |action: &Action| match action {
             Action::Run(run) => ["run".into(), self.mask.text(&run.program, MAX_SHORT)],
@@ -168,8 +167,7 @@ impl Entry {
         if let Some(more @ 1..) = actions.len().checked_sub(MAX_ITEMS) {
             self.actions.push(["more".into(), more.to_string()]);
         }
-        self.project = project.as_deref().map(|root| shortened(root, MAX_LONG));
-        self.policies = ran.clone();
+        self.project = project.map(|root| shortened(root, MAX_LONG));
         for Objection { id, action, .. } in verdict.objections.iter().take(MAX_ABOUT) {
             let subject =
                 action.map_or_else(|| sole_subject(actions), |index| actions.get(index as usize));

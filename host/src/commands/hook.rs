@@ -3,8 +3,8 @@
 mod recourse;
 
 use std::ffi::OsString;
-use std::io;
 use std::path::PathBuf;
+use std::{io, mem};
 
 use anyhow::{Result, anyhow};
 use clap::{Parser, ValueEnum};
@@ -25,7 +25,7 @@ use crate::{failsafe, files, plan};
 const CUT_SHORT: &str = "it crashed or passed its deadline.";
 
 /// Judge the event on standard input, and reply as the agent expects
-#[derive(Parser)]
+#[derive(Debug, Parser, PartialEq)]
 #[command(
     bin_name = "hookcage hook",
     after_help = r#"Example: echo '{"tool_input":{"file_path":".env"}}' | hookcage hook"#
@@ -50,7 +50,7 @@ pub struct Args {
 
 /// Parses the arguments from `hook` onwards, and runs it.
 pub fn main(words: Vec<OsString>) -> ! {
-    match Args::try_parse_from(&words) {
+    match Args::as_registered(&words).map_or_else(|| Args::try_parse_from(&words), Ok) {
         Ok(args) => run(args),
         Err(help) if !help.use_stderr() => help.exit(),
         Err(usage) => {
@@ -71,6 +71,26 @@ pub fn main(words: Vec<OsString>) -> ! {
 }
 
 impl Args {
+    /// The form that `init` registers. Setting clap up would add a thirtieth to every call.
+    fn as_registered(words: &[OsString]) -> Option<Self> {
+        let words = words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?;
+        let (agent, on, home, id) = match words[1..] {
+            ["--agent", agent, "--on", on, "--home", home, "--id", id] => {
+                (agent, on, Some(home), id)
+            }
+            ["--agent", agent, "--on", on, "--id", id] => (agent, on, None, id),
+            _ => return None,
+        };
+        let is_plain = |word: &str| !word.is_empty() && !word.starts_with('-');
+        [on, id].into_iter().chain(home).all(is_plain).then_some(Self {
+            agent: Some(Agent::from_str(agent, false).ok()?),
+            on: Some(on.into()),
+            home: home.map(PathBuf::from),
+            id: Some(id.into()),
+            deadline: agent::DEADLINE,
+        })
+    }
+
     fn hint(&self) -> Hint<'_> {
         Hint { agent: self.agent, on: self.on.as_deref(), is_registered: self.id.is_some() }
     }
@@ -161,7 +181,8 @@ impl Hook {
         if let Some(digest) = &judgement.digest {
             plea.enter(home, digest, caller.can_ask(), &mut judgement.verdict, entry);
         }
-        entry.note_judgement(&judgement);
+        entry.note_judgement(&judgement.verdict, &judgement.actions, judgement.project.as_deref());
+        entry.policies = mem::take(&mut judgement.ran);
         Ok(judgement)
     }
 }
@@ -209,5 +230,23 @@ fn fail_on_request() {
         Ok("panic") => panic!("a test asked for it"),
         Ok("overflow") => drop(overflow(0)),
         _ => {}
+    }
+}
+
+#[test]
+fn the_registered_form_is_read_as_clap_reads_it() {
+    for line in
+        ["hook --agent codex --on Stop --home /a --id x", "hook --agent claude --on Stop --id x"]
+    {
+        let sound = Vec::from_iter(line.split(' ').map(OsString::from));
+        assert_eq!(Args::as_registered(&sound), Some(Args::parse_from(&sound)));
+        for at in 1..sound.len() {
+            for word in ["", "-", "--help", "--on", "gemini", "Codex", "a=b"] {
+                let mut words = sound.clone();
+                words[at] = word.into();
+                let quick = Args::as_registered(&words);
+                assert!(quick.is_none() || quick == Args::try_parse_from(&words).ok(), "{words:?}");
+            }
+        }
     }
 }

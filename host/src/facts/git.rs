@@ -55,11 +55,9 @@ impl Repository {
     }
 
     pub fn at(root: &Path) -> Self {
-        let link = text_of(&root.join(".git"));
-        let git =
-            link.as_ref().and_then(|link| link.strip_prefix("gitdir:")).map_or(".git", str::trim);
+        let git = files::linked_git_folder(root).unwrap_or_else(|| root.join(".git"));
         let (wanted, folded) = Default::default();
-        Self { root: root.into(), git: root.join(git), wanted, folded }
+        Self { root: root.into(), git, wanted, folded }
     }
 
     /// A file's path as the asker would write it, if it is at or below one that is asked about.

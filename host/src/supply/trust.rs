@@ -187,9 +187,7 @@ impl Trust {
     pub fn repository(root: &Path) -> PathBuf {
         let main = || {
             let text = |path: &Path| files::read_text(path).ok()?;
-            let link = root.join(".git");
-            let own =
-                fs::canonicalize(root.join(text(&link)?.strip_prefix("gitdir:")?.trim())).ok()?;
+            let own = fs::canonicalize(files::linked_git_folder(root)?).ok()?;
             let common = own.parent().filter(|all| all.ends_with("worktrees"))?.parent()?;
             // Any folder can claim to be a worktree, so the repository must say so too.
             let back = own.join(text(&own.join("gitdir"))?.trim());

@@ -1,7 +1,7 @@
 //! Searches of a repository's folders, with an eye on what git ignores.
 
 use std::collections::VecDeque;
-use std::fs;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -37,20 +37,48 @@ impl Sighting<'_> {
     }
 }
 
+/// Words in lower case, of which a path must hold one if there are any.
+struct Words {
+    all: Vec<String>,
+    /// For each first byte of a word, a bit for each second byte, which rules most places out.
+    starts: [u32; 256],
+}
+
+impl Words {
+    fn new(words: &[String]) -> Self {
+        let all = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
+        let mut starts = [0; 256];
+        for word in &all {
+            match *word.as_bytes() {
+                [] => return Self::new(&[]),
+                [only] => starts[usize::from(only)] = u32::MAX,
+                [first, second, ..] => starts[usize::from(first)] |= 1 << (second % 32),
+            }
+        }
+        Self { all, starts }
+    }
+
+    fn admit(&self, path: &str) -> bool {
+        let path = path.to_lowercase().into_bytes();
+        let is_at = |at: usize| {
+            let second = path.get(at + 1).unwrap_or(&0);
+            self.starts[usize::from(path[at])] >> (second % 32) & 1 != 0
+                && self.all.iter().any(|word| path[at..].starts_with(word.as_bytes()))
+        };
+        self.all.is_empty() || (0..path.len()).any(is_at)
+    }
+}
+
 impl Repository {
     /// `words` narrows it to the paths that hold one of them.
     pub fn untracked(&self, home: &Home, words: &[String]) -> Result<Vec<String>> {
-        let words = Vec::from_iter(words.iter().map(|word| word.to_lowercase()));
-        let is_wanted = |path: &str| {
-            let path = path.to_lowercase();
-            words.is_empty() || words.iter().any(|word| path.contains(word))
-        };
+        let words = Words::new(words);
         let (mut found, index) = (Vec::new(), std::cell::LazyCell::new(|| self.index()));
         let is_tracked = |path: &str| {
             index.as_ref().is_some_and(|index| index.entry_index_by_path(path.into()).is_ok())
         };
         let names = self.walk(home, |seen| {
-            if !seen.is_folder && !is_wanted(seen.path) {
+            if !seen.is_folder && !words.admit(seen.path) {
                 return Some(false);
             }
             let answer = self.answer(seen.path.as_ref());
@@ -106,18 +134,27 @@ impl Repository {
         let mut pending = VecDeque::from([(PathBuf::new(), Vec::new())]);
         let shared = ignored.patterns.len();
         while let Some((folder, inherited)) = pending.pop_front() {
+            let here = self.root.join(&folder);
+            let entries = fs::read_dir(&here).into_iter().flatten().flatten().take(MAX_NAMES + 1);
+            let named = |entry: DirEntry| {
+                (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            };
+            let entries = Vec::from_iter(entries.map(named));
+            let has = |wanted| entries.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
+            if folder != Path::new("") && has(".git") && here.join(".git").exists() {
+                continue;
+            }
             ignored.patterns.truncate(shared);
             ignored.patterns.extend(inherited);
-            let here = self.root.join(&folder);
-            add_patterns(&mut ignored, &here.join(".gitignore"), Some(&self.root));
-            let entries = fs::read_dir(&here).into_iter().flatten().flatten();
-            for entry in entries.filter(|entry| entry.file_name() != ".git") {
+            if has(".gitignore") {
+                add_patterns(&mut ignored, &here.join(".gitignore"), Some(&self.root));
+            }
+            for (name, is_folder) in entries.into_iter().filter(|(name, _)| name != ".git") {
                 names += 1;
-                let path = folder.join(entry.file_name());
-                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+                let path = folder.join(name);
                 let seen = Sighting { path: &path.to_string_lossy(), is_folder, ignored: &ignored };
                 let Some(enters) = visit(&seen).filter(|_| names < MAX_NAMES) else { return names };
-                if enters && is_folder && !entry.path().join(".git").exists() {
+                if enters && is_folder {
                     pending.push_back((path, ignored.patterns[shared..].to_vec()));
                 }
             }
@@ -160,4 +197,14 @@ fn add_patterns(search: &mut Search, file: &Path, root: Option<&Path>) {
     if let Ok(Some(bytes)) = files::read(file, MAX_FILE) {
         let _ = search.add_patterns_buffer(&bytes, file, root, Ignore::default());
     }
+}
+
+#[test]
+fn words_admit_the_paths_that_hold_one() {
+    let admits = |words: &[&str], path| {
+        Words::new(&Vec::from_iter(words.iter().map(|word| word.to_string()))).admit(path)
+    };
+    assert!(admits(&["Key", "env"], "a/tls.KEY") && admits(&["c"], "a.c") && admits(&["é"], "É"));
+    assert!(admits(&[], "a") && admits(&["b", ""], "a"));
+    assert!(!admits(&["key", "env"], "keg/en") && !admits(&["b"], "a"));
 }

@@ -6,8 +6,8 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
-POLICIES := destructive git infra paths remote-code secrets self-protect \
-	content context format gates hookify notify rules script stack
+OPTIONAL := content context format gates hookify notify rules script stack
+POLICIES := guards $(OPTIONAL)
 TEST_GUESTS := able probe reader wasi-probe frozen-migrations
 
 WASM := wasm32-unknown-unknown
@@ -127,8 +127,8 @@ bench: build guests
 	cargo bench --locked --profile quick --workspace --bench speed -- "$(BINARY)" $(BENCH)
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
-# in every checkout. The policies are built apart from the rest, whose libraries' features would
-# otherwise change them.
+# in every checkout. Each group is built apart from the others, whose libraries' features would
+# otherwise change it.
 GUEST_BUILD = RUSTC="$(GUEST_RUSTC)" CARGO_ENCODED_RUSTFLAGS="$$flags" \
 	cargo build --locked --profile guest --target $(WASM)
 guests: $(GUEST_RUSTC)
@@ -137,7 +137,8 @@ guests: $(GUEST_RUSTC)
 	for registry in "$(CARGO_HOME)"/registry/src/*; do \
 		printf '%s\037' "--remap-path-prefix=$$registry=registry"; \
 	done)"--remap-path-prefix=$(CURDIR)=." && \
-	$(GUEST_BUILD) $(POLICIES:%=-p policy-%) --features hookcage-sdk/initial-heap && \
+	$(GUEST_BUILD) -p policy-guards --features hookcage-sdk/initial-heap && \
+	$(GUEST_BUILD) $(OPTIONAL:%=-p policy-%) --features hookcage-sdk/initial-heap && \
 	$(GUEST_BUILD) $(TEST_GUESTS:%=-p %)
 	cargo build --locked --profile quick -p hookcage-componentize
 	mkdir -p target/components

@@ -59,7 +59,9 @@ for (const rule of globSync("tests/bench/hookify/*.md").map(read)) {
 }
 
 for (const module of globSync("policies/built/*.wasm").map((path) => readFileSync(path))) {
-  seed("manifests", module.toString("latin1").match(/\{"format":.*?"capabilities":\[.*?\]\}/)[0]);
+  for (const manifest of module.toString("latin1").match(/\{"format":.*?"capabilities":\[.*?\]\}/g)) {
+    seed("manifests", manifest);
+  }
   seed("manifests", withoutCode(module));
 }
 

@@ -71,9 +71,10 @@ impl Event {
     /// All the names that the tool answers to. A patch is an `Edit`, and also a `Write` if it makes
     /// a whole file.
     pub fn tool_names(&self) -> impl Iterator<Item = &str> {
-        let is_write = self.tool() == Some("Edit")
-            && self.writes().any(|write| write.mode() == WriteMode::Replace);
-        self.tool().into_iter().chain(is_write.then_some("Write"))
+        let makes_file = self.writes().any(|write| write.mode() == WriteMode::Replace);
+        self.tool()
+            .into_iter()
+            .flat_map(move |tool| hookcage_matching::tool_names(tool, makes_file))
     }
 
     /// The agent's id for the session.

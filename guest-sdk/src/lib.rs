@@ -23,6 +23,7 @@
 pub mod __private;
 mod action;
 mod after;
+mod bundle;
 mod capabilities;
 mod event;
 pub mod facts;
@@ -61,7 +62,7 @@ pub use hookcage_matching::{Glob, file_name, is_named, is_rebuilt, listed, wildc
 /// | `on = "pre-tool"` | Required. The [`EventKind`]s to run on, in kebab case. |
 /// | `actions = ["write"]` | Run only if the call has one of these [`Action`]s. |
 /// | `programs = ["git"]` | Run only if the call starts a program that one of these globs matches, or has one of `actions`. |
-/// | `tools = ["Skill"]` | Run only for these tools. |
+/// | `tools = ["Skill"]` | Run only for these tools, by their [`Event::tool_names`]. |
 /// | `files = ["*.sql"]` | Of the actions on files, count only those that one of these globs covers. |
 /// | `setup = function` | A function from the settings to `Result<Needs, String>`. It runs only when they are checked, and can refuse them or narrow the calls by them. See [`Needs`]. |
 /// | `capabilities = […]` | What the policy asks the user to grant. |

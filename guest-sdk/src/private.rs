@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use crate::bundle::Member;
 use crate::{Event, Finding};
 
 #[allow(missing_docs, unsafe_code, clippy::undocumented_unsafe_blocks, reason = "generated")]

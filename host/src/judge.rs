@@ -103,8 +103,7 @@ pub fn judge(home: &Home, caller: impl Rewrite, call: Call, mode: Mode) -> Resul
     let until = Instant::now() + TIME_IN_ALL;
     let pause =
         (!matches!(mode, Mode::Replay(_))).then(|| Waivers::read(home).paused_until()).flatten();
-    let sandbox = if tally.is_live { Sandbox::for_last_call() } else { Sandbox::default() };
-    let (ignore, is_paused) = (Vec::new(), pause.is_some());
+    let (sandbox, ignore, is_paused) = (Sandbox::default(), Vec::new(), pause.is_some());
     let mut judge = Judge { home, mode, sandbox, until, tally, ignore, is_paused };
     let holds = Holds::new(&call);
 

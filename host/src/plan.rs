@@ -8,7 +8,7 @@ mod roster;
 mod route;
 mod workshop;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,8 +34,9 @@ use crate::{advice, audit, binary};
 /// Starts the names of what the cache holds for projects.
 const FOR_PROJECT: &str = "project-";
 
-/// About the bytes that the host allocates to load and run a small policy.
-const HEAP_PER_POLICY: usize = 76 << 10;
+/// About the bytes that the host allocates to load a small module, and to run a policy.
+const HEAP_PER_MODULE: usize = 96 << 10;
+const HEAP_PER_POLICY: usize = 12 << 10;
 
 /// A policy that is to be run, or the reason why it cannot be.
 #[derive(Clone)]
@@ -50,6 +51,8 @@ pub struct Step {
 pub struct Setup {
     /// Its module's digest.
     pub sha256: String,
+    /// The name in its manifest, since a module can be a bundle.
+    pub policy: String,
     /// A JSON object.
     pub settings: String,
     /// The files that it may read.
@@ -129,6 +132,21 @@ struct Entry {
     stored: Sources,
 }
 
+impl Entry {
+    /// Maps each module once. `None` if one is no longer as it was.
+    fn load(entries: Vec<Self>, cache: &Cache, sandbox: &Sandbox) -> Option<Vec<Step>> {
+        let names = BTreeSet::from_iter(entries.iter().map(|entry| entry.code.clone()));
+        advice::prepare_heap(names.len() * HEAP_PER_MODULE + entries.len() * HEAP_PER_POLICY);
+        let map = |name: String| sandbox.map(&cache.get(&name)?).ok().map(|code| (name, code));
+        let codes = names.into_iter().map(map).collect::<Option<BTreeMap<_, _>>>()?;
+        let step = |Self { name, setup, linkage, code, stored, .. }| {
+            let program = Ok(codes[&code].program(linkage));
+            stored.are_unchanged().then_some(Step { name, setup, program })
+        };
+        entries.into_iter().map(step).collect()
+    }
+}
+
 /// A plan that has just been made.
 #[derive(Default)]
 pub struct Built {
@@ -203,13 +221,8 @@ impl Plan {
                 Ok(wanted.map(|(_, step)| step.clone()).collect())
             }
             State::Cached(cache, Stored { mut entries, .. }) => {
-                let load = |Entry { name, setup, linkage, code, stored, .. }| {
-                    let code = cache.get(&code).filter(|_| stored.are_unchanged())?;
-                    Some(Step { name, setup, program: Ok(sandbox.map(&code, linkage).ok()?) })
-                };
                 entries.retain(|entry| entry.route.wants(event));
-                advice::prepare_heap(entries.len() * HEAP_PER_POLICY);
-                match entries.into_iter().map(load).collect() {
+                match Entry::load(entries, &cache, sandbox) {
                     Some(steps) => Ok(steps),
                     None => {
                         Self::build(Workshop::enter(site, sandbox)?)?.steps(site, sandbox, event)

@@ -4,8 +4,8 @@ mod compile;
 mod effects;
 mod facts;
 mod files;
-mod leftovers;
 mod limits;
+mod link;
 mod log;
 mod payload;
 mod program;
@@ -25,14 +25,14 @@ use hookcage_contract::Needs;
 use limits::Limits;
 pub use limits::{Fault, fuel_for};
 pub use payload::{Payload, Places};
-pub use program::{Answer, Program, Run, input_size};
+pub use program::{Answer, Code, Program, Run, input_size};
 use wasmtime::component::Component;
 use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
 use crate::cache::Sealed;
 use crate::named::Runner;
 use crate::rule_files::RuleFile;
-use crate::supply::Linkage;
+use crate::supply::Import;
 use crate::threads::is_address_space_limited;
 use crate::{audit, state};
 
@@ -46,11 +46,14 @@ pub struct Access {
     pub log: audit::Settings,
     /// What is left of its scope's fuel, if that is limited.
     pub most_fuel: Option<u64>,
+    /// Whether a small instance can be left for the end of the process, which frees it sooner.
+    pub is_near_exit: bool,
 }
 
 /// What the host keeps for one instance.
 struct Guest {
     limits: Limits,
+    granted: Vec<Import>,
     payload: Arc<Payload>,
     access: Access,
     effects: Vec<Effect>,
@@ -60,6 +63,13 @@ struct Guest {
     needs: Option<Needs>,
     /// Made on the first WASI call.
     wasi: Option<Box<wasi::Context>>,
+}
+
+impl Guest {
+    fn new(limits: Limits, granted: Vec<Import>, payload: Arc<Payload>, access: Access) -> Self {
+        let (effects, said, lines, needs, wasi) = Default::default();
+        Self { limits, granted, payload, access, effects, said, lines, needs, wasi }
+    }
 }
 
 /// The settings that compiled code depends on, shared by the compiler and the sandbox.
@@ -74,6 +84,7 @@ fn config() -> Config {
         // It would otherwise follow a variable, which a project can set.
         .wasm_backtrace_details(WasmBacktraceDetails::Disable)
         .generate_address_map(false)
+        .debug_symbols(false)
         .native_unwind_info(false);
     // Under `ulimit -v` there may be no room to reserve 4 GiB for a memory, so the code checks bounds.
     if is_address_space_limited() {
@@ -86,22 +97,16 @@ fn config() -> Config {
 #[derive(Default)]
 pub struct Sandbox {
     engine: OnceLock<Engine>,
-    lingers: bool,
 }
 
 #[expect(unsafe_code, reason = "wasmtime trusts the compiled code that it is given")]
 impl Sandbox {
-    /// For a process that ends after this call.
-    pub fn for_last_call() -> Self {
-        Self { lingers: !is_address_space_limited(), ..Self::default() }
-    }
-
     /// One that keeps memory mapped for this many threads. It starts later, and each run far sooner.
     pub fn pooled(threads: u32) -> Result<Self> {
         let engine = Engine::new(
             config().enable_compiler(false).allocation_strategy(limits::pool(threads)),
         )?;
-        Ok(Self { engine: engine.into(), ..Self::default() })
+        Ok(Self { engine: engine.into() })
     }
 
     fn engine(&self) -> Result<&Engine> {
@@ -113,17 +118,17 @@ impl Sandbox {
     }
 
     /// Maps code from the cache.
-    pub fn map(&self, code: &Sealed, linkage: Linkage) -> Result<Program> {
+    pub fn map(&self, code: &Sealed) -> Result<Code> {
         // SAFETY: the seal shows that the file is what `compile` made. The cache replaces its files
         // by renaming, so a mapping never changes.
         let component = unsafe { Component::deserialize_file(self.engine()?, code.path()) }?;
-        Ok(Program::new(component, linkage, self.lingers))
+        Ok(Code::new(component))
     }
 
     /// Loads code that has just been compiled.
-    pub fn load(&self, code: &Compiled, linkage: Linkage) -> Result<Program> {
+    pub fn load(&self, code: &Compiled) -> Result<Code> {
         // SAFETY: only `compile` makes a `Compiled`.
         let component = unsafe { Component::deserialize(self.engine()?, code.bytes()) }?;
-        Ok(Program::new(component, linkage, self.lingers))
+        Ok(Code::new(component))
     }
 }

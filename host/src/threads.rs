@@ -1,5 +1,6 @@
 //! Threads for work that is only quicker with them.
 
+use std::sync::LazyLock;
 use std::thread;
 
 use anyhow::Result;
@@ -11,9 +12,10 @@ const MOST: usize = 4;
 /// In bytes, as the main thread usually has.
 const STACK: usize = 8 << 20;
 
-/// Whether `ulimit -v` is set.
+/// Whether the process was started under `ulimit -v`.
 pub fn is_address_space_limited() -> bool {
-    getrlimit(Resource::As).current.is_some()
+    static IS_LIMITED: LazyLock<bool> = LazyLock::new(|| getrlimit(Resource::As).current.is_some());
+    *IS_LIMITED
 }
 
 /// A thread for each of a few cores. Where threads or address space are short, it is this one alone.

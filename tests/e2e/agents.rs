@@ -134,6 +134,20 @@ fn a_bad_event_is_refused_in_words_that_the_agent_obeys() {
 }
 
 #[test]
+fn a_policy_that_wants_write_gets_a_patch_that_adds_a_file() {
+    let (lab, mut manifest) = (Lab::bare(), manifest("writes"));
+    manifest["wants"]["tools"] = json!(["Write"]);
+    lab.add(&lab.signed("writes", &denying(&manifest, "No.")), &[]).exits(0);
+    let apply = |body: &str| {
+        let input = json!({"command": format!("*** Begin Patch\n{body}\n*** End Patch")});
+        send(&lab, "codex", &json!({"tool_name": "apply_patch", "tool_input": input}))
+    };
+    apply("*** Add File: a\n+1").exits(2).says("writes/no");
+    apply("*** Update File: a\n-1\n+2").is_silent();
+    lab.bash("echo 1 > a").is_silent();
+}
+
+#[test]
 fn a_patch_that_cannot_be_read_is_stopped_and_both_ends_of_a_move_count() {
     let lab = Lab::new();
     let apply = |body: &str| {

@@ -16,7 +16,8 @@ fn pages() -> Vec<String> {
         entries.map(|entry| entry.unwrap().file_name().into_string().unwrap())
     };
     let topics = names("docs").map(|name| format!("docs/{name}"));
-    let policies = names("policies").filter(|name| name != "built").map(|name| readme_of(&name));
+    let is_policy = |name: &String| name != "built" && name != "guards";
+    let policies = names("policies").filter(is_policy).map(|name| readme_of(&name));
     topics.chain(policies).chain(["README.md", "examples/README.md"].map(Into::into)).collect()
 }
 

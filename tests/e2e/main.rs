@@ -6,6 +6,7 @@ mod agents;
 mod audit;
 mod authoring;
 mod bulk;
+mod bundle;
 mod cache;
 mod capabilities;
 mod cases;

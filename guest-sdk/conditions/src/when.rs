@@ -229,9 +229,7 @@ impl<P: Search> Condition<'_, P> {
     pub fn concern(&self, events: &[EventKind]) -> Concern {
         let tools = self.when.iter().map(|when| &*when.tool).find(|tools| !tools.is_empty());
         let tools = tools.unwrap_or_default().iter().map(String::as_str);
-        // The host routes a patch as an `Edit` alone.
-        let patches = tools.clone().any(|name| is_named(name, "Write")).then_some("Edit");
-        let concern = Concern::on(events).tools(tools.chain(patches));
+        let concern = Concern::on(events).tools(tools);
         let Some(when) = self.when.iter().find(|when| !when.kinds().is_empty()) else {
             return concern;
         };

@@ -32,6 +32,7 @@ fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
         Some(setup) => quote!(|settings| #setup(settings).map(private::declare)),
         None => quote!(|_| Ok(())),
     };
+    let policy = manifest.name.clone();
     let manifest =
         serde_json::to_vec(&manifest).map_err(|error| Error::new(Span::call_site(), error))?;
     let (length, manifest) = (manifest.len(), Literal::byte_string(&manifest));
@@ -40,8 +41,9 @@ fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     Ok(quote! {
         #function
 
-        #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
-        const _: () = {
+        #[doc(hidden)]
+        #[allow(dead_code)]
+        pub const HOOKCAGE_POLICY: ::hookcage_sdk::__private::Member = {
             use ::hookcage_sdk::__private as private;
 
             struct HookcagePolicy;
@@ -63,8 +65,9 @@ fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
             #[unsafe(link_section = #section)]
             static HOOKCAGE_MANIFEST: [u8; #length] = *#manifest;
 
-            #[cfg(target_family = "wasm")]
-            private::export!(HookcagePolicy with_types_in private::bindings);
+            ::hookcage_sdk::__export_alone!(HookcagePolicy);
+
+            private::Member::of::<HookcagePolicy>(#policy)
         };
     })
 }

@@ -5,7 +5,7 @@ mod names;
 mod options;
 
 pub use glob::{Anchors, Glob, Named, below, check_choices};
-pub use names::{file_name, is_rebuilt};
+pub use names::{file_name, is_rebuilt, tool_names};
 pub use options::Options;
 
 /// Whether `name` is in a list whose items are parted by spaces.

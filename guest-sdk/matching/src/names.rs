@@ -1,4 +1,4 @@
-//! The names of files, and what they say about their worth.
+//! What the names of files and tools say about them.
 
 use crate::listed;
 
@@ -21,4 +21,9 @@ pub fn is_rebuilt(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     listed(REBUILT, &name)
         || name.rsplit_once('.').is_some_and(|(_, ending)| listed(FLEETING, ending))
+}
+
+/// All the names that a tool answers to. A patch is an `Edit`, and also a `Write` if it makes a whole file.
+pub fn tool_names(tool: &str, makes_file: bool) -> impl Iterator<Item = &str> {
+    [tool].into_iter().chain((tool == "Edit" && makes_file).then_some("Write"))
 }

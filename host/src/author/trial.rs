@@ -58,7 +58,8 @@ impl Trial {
     pub fn new(module: Module, sandbox: &Sandbox) -> Result<Self> {
         let module = for_trying(module)?;
         let program = sandbox
-            .load(&sandbox::compile(&module, sandbox::CPU_SECONDS)?, module.linkage.clone())?;
+            .load(&sandbox::compile(&module, sandbox::CPU_SECONDS)?)?
+            .program(module.linkage.clone());
         let root = tempfile::tempdir()?;
         let home = Home::new(&root.path().canonicalize()?.join("dev"))?;
         let project = home.join("app");

@@ -18,11 +18,14 @@ use crate::state::Store;
 use crate::terminal;
 use crate::verdict::{Decision, Verdict};
 
+/// How many of a hook's instances are left for the end of its process.
+const MOST_LEFT: usize = 8;
+
 #[derive(Default)]
 pub struct Tally {
     pub verdict: Verdict,
     /// Whether policies can change their state and start commands.
-    pub is_live: bool,
+    is_live: bool,
     /// Whether the input has been changed, so that only findings and approvals still count.
     is_final: bool,
     /// The policies that have run on this input, and whether on a project's rule files.
@@ -148,6 +151,7 @@ impl Tally {
                 wanted_trust: false,
             },
             log: self.log.unwrap_or_default(),
+            is_near_exit: is_live && self.ran.len() < MOST_LEFT,
             ..Access::default()
         }
     }

@@ -2,10 +2,10 @@
 
 use anyhow::{Error, Result, ensure};
 use hookcage_contract::{
-    self as contract, Action, Concern, Event, Extent, Needs, Path, Unresolved,
+    self as contract, Action, Concern, Event, Extent, Needs, Path, Unresolved, WriteMode,
 };
 use hookcage_manifest::{ActionKind, EventKind, Wants};
-use hookcage_matching::{Glob, is_named};
+use hookcage_matching::{Glob, is_named, tool_names};
 use serde::{Deserialize, Serialize};
 
 use crate::machine;
@@ -94,9 +94,12 @@ fn kind_of(kind: contract::EventKind) -> EventKind {
 fn wants(wants: &Wants, event: &Event) -> bool {
     let any_action = wants.actions.is_empty() && wants.programs.is_empty();
     let is_wanted = |action| wants_action(wants, action, event);
+    let is_listed = |tool| wants.tools.iter().any(|name| is_named(name, tool));
+    let is_whole = |action: &Action| matches!(action, Action::Write(write) if write.mode == WriteMode::Replace);
+    let makes_file = || event.actions.iter().any(is_whole);
     wants.events.contains(&kind_of(event.kind))
         && event.tool.as_ref().is_none_or(|tool| {
-            (wants.tools.is_empty() || wants.tools.iter().any(|name| is_named(name, tool)))
+            (wants.tools.is_empty() || tool_names(tool, makes_file()).any(is_listed))
                 && (any_action || event.actions.iter().any(is_wanted))
         })
 }

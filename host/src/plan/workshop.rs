@@ -1,13 +1,14 @@
 //! Compiles each module at most once, and keeps the cache tidy.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::File;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{FOR_PROJECT, Stored, file_of};
 use crate::cache::Cache;
-use crate::sandbox::{self, CPU_SECONDS, CompileError, Program, Sandbox};
+use crate::sandbox::{self, CPU_SECONDS, Code, CompileError, Program, Sandbox};
 use crate::site::{Site, Tier};
 use crate::supply::{Oversight, VerifiedModule};
 use crate::{files, journal};
@@ -30,6 +31,8 @@ pub struct Workshop<'a> {
     /// Whether it is a project's, and a call is waiting.
     pub(super) is_hurried: bool,
     has_failed: Cell<bool>,
+    /// By digest, each with its name in the cache.
+    loaded: RefCell<BTreeMap<String, (String, Code)>>,
 }
 
 impl<'a> Workshop<'a> {
@@ -55,6 +58,7 @@ impl<'a> Workshop<'a> {
             exclusive,
             is_hurried: false,
             has_failed: Cell::new(false),
+            loaded: RefCell::default(),
         })
     }
 
@@ -85,6 +89,15 @@ impl<'a> Workshop<'a> {
 
     /// Loads a module's code, and gives its name in the cache too.
     pub(super) fn program(&self, module: &VerifiedModule) -> Result<(String, Program)> {
+        let mut loaded = self.loaded.borrow_mut();
+        let (name, code) = match loaded.entry(module.sha256.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(self.code(module)?),
+        };
+        Ok((name.clone(), code.program(module.linkage.clone())))
+    }
+
+    fn code(&self, module: &VerifiedModule) -> Result<(String, Code)> {
         let shared = format!("{}-{:016x}", module.sha256, self.engine);
         let own = if self.site.tier == Tier::Project {
             format!("{FOR_PROJECT}{shared}")
@@ -92,17 +105,17 @@ impl<'a> Workshop<'a> {
             shared.clone()
         };
         for name in [&shared, &own] {
-            if let Some(code) = self.cache.as_ref().and_then(|cache| cache.get(name))
-                && let Ok(program) = self.sandbox.map(&code, module.linkage.clone())
+            if let Some(file) = self.cache.as_ref().and_then(|cache| cache.get(name))
+                && let Ok(code) = self.sandbox.map(&file)
             {
-                return Ok((name.clone(), program));
+                return Ok((name.clone(), code));
             }
         }
-        let program = self.compile(module, &own).inspect_err(|_| self.has_failed.set(true))?;
-        Ok((own, program))
+        let code = self.compile(module, &own).inspect_err(|_| self.has_failed.set(true))?;
+        Ok((own, code))
     }
 
-    fn compile(&self, module: &VerifiedModule, name: &str) -> Result<Program> {
+    fn compile(&self, module: &VerifiedModule, name: &str) -> Result<Code> {
         let failure = format!("{name}{FAILED}");
         if let Some(cause) = self.cache.as_ref().and_then(|cache| cache.read(&failure)) {
             bail!(CompileError::Module(String::from_utf8_lossy(&cause).into()));
@@ -121,7 +134,7 @@ impl<'a> Workshop<'a> {
                 Err(CompileError::Machine(_)) => Ok(()),
             };
         }
-        self.sandbox.load(&compiled?, module.linkage.clone())
+        self.sandbox.load(&compiled?)
     }
 
     /// Replaces the cached plan. Code that it does not name goes, though a project's only when old,

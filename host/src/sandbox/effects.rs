@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use hookcage_actions::Text;
-use hookcage_contract::interface;
 use serde_json::Value;
-use wasmtime::component::{Linker, LinkerInstance};
 use wasmtime::{StoreContextMut, bail, format_err};
 
 use super::limits::MAX_TRANSFER;
+use super::link::Interface;
 use super::payload::charge;
 use super::{Fault, Guest};
 
@@ -27,7 +26,7 @@ pub enum What {
     Approve(String),
 }
 
-pub(super) fn link_rewrite(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+pub(super) fn link_rewrite(interface: &mut Interface) -> wasmtime::Result<()> {
     let output = |mut store: StoreContextMut<Guest>,
                   (rule, start, end, text): (String, u32, u32, String)| {
         // What the host keeps must not outgrow what the guest could.
@@ -47,27 +46,21 @@ pub(super) fn link_rewrite(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
             .map_err(|error| format_err!("its new input is not JSON ({error})"))?;
         store.data_mut().record(rule, field.len() + json.len(), What::Input(field, value))
     };
-    let mut interface = linker.instance(interface!("rewrite"))?;
-    interface.func_wrap("replace-output", output)?;
-    interface.func_wrap("replace-input", input)
+    interface.define("replace-output", output)?;
+    interface.define("replace-input", input)
 }
 
-pub(super) fn link_steer(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let interface = &mut linker.instance(interface!("steer"))?;
+pub(super) fn link_steer(interface: &mut Interface) -> wasmtime::Result<()> {
     saying(interface, "add-context", What::Context)?;
     saying(interface, "keep-working", What::KeepWorking)
 }
 
-pub(super) fn link_allow(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    saying(&mut linker.instance(interface!("allow"))?, "approve", What::Approve)
+pub(super) fn link_allow(interface: &mut Interface) -> wasmtime::Result<()> {
+    saying(interface, "approve", What::Approve)
 }
 
-fn saying(
-    interface: &mut LinkerInstance<Guest>,
-    name: &str,
-    what: fn(String) -> What,
-) -> wasmtime::Result<()> {
-    interface.func_wrap(
+fn saying(interface: &mut Interface, name: &str, what: fn(String) -> What) -> wasmtime::Result<()> {
+    interface.define(
         name,
         move |mut store: StoreContextMut<Guest>, (rule, text): (String, String)| {
             store.data_mut().record(rule, text.len(), what(text))

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hookcage_contract::interface;
 use wasmtime::StoreContextMut;
-use wasmtime::component::{ComponentNamedList, Lift, Linker, LinkerInstance, Lower};
+use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
+use super::link::Interface;
 use super::payload::{charge, charge_reading};
 use super::{Guest, Readable};
 use crate::agent::is_registered_in;
@@ -53,8 +53,7 @@ impl<'a> Asker<'a> {
     }
 }
 
-pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let interface = &mut linker.instance(interface!("facts"))?;
+pub(super) fn link(interface: &mut Interface) -> wasmtime::Result<()> {
     fact(interface, "now", |_, ()| system::now())?;
     fact(interface, "disk", |asker, (path,): (String,)| {
         asker.may_name(&path).then(|| system::disk(&path))?
@@ -93,25 +92,25 @@ pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
 }
 
 fn fact<A: ComponentNamedList + Lift + 'static, R: 'static>(
-    interface: &mut LinkerInstance<Guest>,
+    interface: &mut Interface,
     name: &str,
     answer: fn(Asker, A) -> R,
 ) -> wasmtime::Result<()>
 where
     (R,): ComponentNamedList + Lower,
 {
-    interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
+    interface.define(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
         Ok((answer(Asker::of(&mut store)?, arguments),))
     })
 }
 
 /// A list of files is never cut short, which could hide one. It counts as input.
 fn files<A: ComponentNamedList + Lift + 'static>(
-    interface: &mut LinkerInstance<Guest>,
+    interface: &mut Interface,
     name: &str,
     answer: fn(Asker, A) -> Files,
 ) -> wasmtime::Result<()> {
-    interface.func_wrap(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
+    interface.define(name, move |mut store: StoreContextMut<Guest>, arguments: A| {
         let files =
             answer(Asker::of(&mut store)?, arguments).map_err(wasmtime::Error::from_anyhow)?;
         charge_reading(&mut store, files.iter().map(String::len).sum()).map(|()| (files,))

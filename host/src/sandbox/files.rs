@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
-use hookcage_contract::{self as contract, interface};
+use hookcage_contract::{self as contract};
 use hookcage_matching::{Glob, below};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 use wasmtime::StoreContextMut;
-use wasmtime::component::Linker;
 
 use super::Guest;
+use super::link::Interface;
 use super::payload::{Places, charge, charge_reading};
 use crate::facts::git::Repository;
 use crate::files;
@@ -42,24 +42,20 @@ pub struct Readable {
     pub fence: Option<PathBuf>,
 }
 
-pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let mut interface = linker.instance(interface!("files"))?;
-    interface.func_wrap("read", |mut store: StoreContextMut<Guest>, (path,): (String,)| {
+pub(super) fn link(interface: &mut Interface) -> wasmtime::Result<()> {
+    interface.define("read", |mut store: StoreContextMut<Guest>, (path,): (String,)| {
         let guest = store.data();
         let read = guest.access.readable.read(guest.payload.places()?, &path);
         charge_reading(&mut store, read.as_ref().map_or(0, Vec::len))?;
         Ok((read.map_err(|error| format!("{error:#}")),))
     })?;
-    interface.func_wrap(
-        "find",
-        |mut store: StoreContextMut<Guest>, (globs,): (Vec<String>,)| {
-            let (guest, mut price) = (store.data(), 0);
-            let found = guest.access.readable.find(guest.payload.places()?, globs, &mut price);
-            charge(&mut store, price)?;
-            Ok((found.map_err(|error| format!("{error:#}")),))
-        },
-    )?;
-    interface.func_wrap("below", |mut store: StoreContextMut<Guest>, (folder,): (String,)| {
+    interface.define("find", |mut store: StoreContextMut<Guest>, (globs,): (Vec<String>,)| {
+        let (guest, mut price) = (store.data(), 0);
+        let found = guest.access.readable.find(guest.payload.places()?, globs, &mut price);
+        charge(&mut store, price)?;
+        Ok((found.map_err(|error| format!("{error:#}")),))
+    })?;
+    interface.define("below", |mut store: StoreContextMut<Guest>, (folder,): (String,)| {
         let (guest, mut names) = (store.data(), 0);
         let found = guest.access.readable.below(guest.payload.places()?, &folder, &mut names);
         charge(&mut store, names * NAME_FUEL)?;

@@ -1,9 +1,8 @@
 //! The `log` interface: a policy's words for its author.
 
-use hookcage_contract::interface;
 use wasmtime::StoreContextMut;
-use wasmtime::component::Linker;
 
+use super::link::Interface;
 use super::payload::charge;
 use super::{Fault, Guest};
 use crate::terminal;
@@ -14,14 +13,13 @@ const MAX_LINES: usize = 200;
 /// The most characters that are kept of a line or a panic's message.
 const MAX_LINE: usize = 1000;
 
-pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let mut interface = linker.instance(interface!("log"))?;
-    interface.func_wrap("debug", |mut store: StoreContextMut<Guest>, (line,): (String,)| {
+pub(super) fn link(interface: &mut Interface) -> wasmtime::Result<()> {
+    interface.define("debug", |mut store: StoreContextMut<Guest>, (line,): (String,)| {
         let lines = &mut store.data_mut().lines;
         lines.extend((lines.len() < MAX_LINES).then(|| terminal::shortened(&line, MAX_LINE)));
         charge(&mut store, line.len())
     })?;
-    interface.func_wrap("panicked", |_, (message,): (String,)| -> wasmtime::Result<()> {
+    interface.define("panicked", |_, (message,): (String,)| -> wasmtime::Result<()> {
         // It may quote the call, and it ends up in a reason.
         let message = hookcage_credentials::redacted(&message).replace('\n', " ");
         Err(Fault::Panic(terminal::one_line(&terminal::shortened(&message, MAX_LINE))).into())

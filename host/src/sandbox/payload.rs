@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use hookcage_actions::{Successes, Text};
-use hookcage_contract::{Path, TextId, interface};
-use wasmtime::component::Linker;
+use hookcage_contract::{Path, TextId};
 use wasmtime::{StoreContextMut, bail};
 
 use super::Guest;
+use super::link::Interface;
 use crate::advice;
 use crate::state::Session;
 use crate::transcript::Transcript;
@@ -68,18 +68,17 @@ impl Payload {
     }
 }
 
-pub(super) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    let mut interface = linker.instance(interface!("payload"))?;
-    interface.func_wrap("json", |store, ()| {
+pub(super) fn link(interface: &mut Interface) -> wasmtime::Result<()> {
+    interface.define("json", |store, ()| {
         let json = store.data().payload.json.clone();
         hand_over(store, json)
     })?;
-    interface.func_wrap("succeeded", |mut store: StoreContextMut<Guest>, (before,)| {
+    interface.define("succeeded", |mut store: StoreContextMut<Guest>, (before,)| {
         let successes = &store.data().payload.successes;
         let (runs, price) = (successes.before(before), successes.count());
         charge(&mut store, price).map(|()| (runs,))
     })?;
-    interface.func_wrap("text", |store, (id,): (TextId,)| {
+    interface.define("text", |store, (id,): (TextId,)| {
         let text = store.data().payload.text(id)?;
         hand_over(store, text)
     })

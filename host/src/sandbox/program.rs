@@ -1,27 +1,44 @@
 //! One policy's code, and a run of it.
 
+use std::borrow::Cow;
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
 use hookcage_contract::{Event, Finding, Needs, Policy, PolicyPre};
 use wasmtime::Store;
-use wasmtime::component::{Component, Linker};
+use wasmtime::component::Component;
 
-use super::leftovers::LEFTOVERS;
 use super::limits::{self, Fault, Limits};
-use super::{
-    Access, Effect, Guest, Payload, effects, facts, files, log, payload, session, setup, wasi,
-};
+use super::link::linker;
+use super::{Access, Effect, Guest, Payload, wasi};
 use crate::supply::{Import, Linkage};
+use crate::threads::is_address_space_limited;
+
+/// Bytes of linear memory past which an instance is freed at once. A standard policy starts with 1.5 MB.
+const MOST_LEFT: usize = 2 << 20;
+
+/// A loaded component, which all the policies that it holds share.
+#[derive(Clone)]
+pub struct Code {
+    component: Component,
+    linked: Arc<OnceLock<PolicyPre<Guest>>>,
+}
+
+impl Code {
+    pub(super) fn new(component: Component) -> Self {
+        Self { component, linked: Arc::default() }
+    }
+
+    pub fn program(&self, linkage: Linkage) -> Program {
+        Program { code: self.clone(), linkage }
+    }
+}
 
 /// A policy that is ready to run.
 #[derive(Clone)]
 pub struct Program {
-    component: Component,
+    code: Code,
     linkage: Linkage,
-    linked: Arc<OnceLock<PolicyPre<Guest>>>,
-    /// Whether its instances are left among the [`LEFTOVERS`].
-    lingers: bool,
 }
 
 /// All that a policy answers.
@@ -40,10 +57,6 @@ pub struct Run<T> {
 }
 
 impl Program {
-    pub(super) fn new(component: Component, linkage: Linkage, lingers: bool) -> Self {
-        Self { component, linkage, linked: Arc::default(), lingers }
-    }
-
     /// The inner error is the policy's objection to its settings.
     pub fn check_settings(
         &self,
@@ -52,8 +65,8 @@ impl Program {
     ) -> Run<Result<Option<Needs>, String>> {
         let access = Access { most_fuel, ..Access::default() };
         self.run(settings.len(), &Arc::default(), access, |policy, store| {
-            let answer =
-                policy.hookcage_policy_guard().call_check_settings(&mut *store, settings)?;
+            let guard = policy.hookcage_policy_guard();
+            let answer = guard.call_check_settings(&mut *store, &self.addressed(settings))?;
             Ok(answer.map(|()| store.data_mut().needs.take()))
         })
     }
@@ -66,8 +79,8 @@ impl Program {
         payload: &Arc<Payload>,
     ) -> Run<Answer> {
         self.run(settings.len() + input_size(event, payload), payload, access, |policy, store| {
-            let findings =
-                policy.hookcage_policy_guard().call_evaluate(&mut *store, settings, event)?;
+            let guard = policy.hookcage_policy_guard();
+            let findings = guard.call_evaluate(&mut *store, &self.addressed(settings), event)?;
             let effects = mem::take(&mut store.data_mut().effects);
             let rules = findings.iter().map(|finding| &finding.rule);
             for rule in rules.chain(effects.iter().map(|effect| &effect.rule)) {
@@ -80,19 +93,25 @@ impl Program {
     /// Whether its answer can depend on earlier calls, or on what a command says.
     pub fn has_history(&self) -> bool {
         self.linkage
-            .imports
+            .granted
             .iter()
             .any(|import| matches!(import, Import::State | Import::Commands | Import::Transcript))
     }
 
+    /// A bundle is told which of its policies the settings are for.
+    fn addressed<'a>(&self, settings: &'a str) -> Cow<'a, str> {
+        let member = self.linkage.member.as_ref();
+        member.map_or(settings.into(), |name| format!("{name} {settings}").into())
+    }
+
     fn linked(&self) -> wasmtime::Result<&PolicyPre<Guest>> {
-        if let Some(linked) = self.linked.get() {
+        let Code { component, linked } = &self.code;
+        if let Some(linked) = linked.get() {
             return Ok(linked);
         }
-        let mut linker = Linker::new(self.component.engine());
-        self.linkage.imports.iter().try_for_each(|import| link(*import, &mut linker))?;
-        let linked = PolicyPre::new(linker.instantiate_pre(&self.component)?)?;
-        Ok(self.linked.get_or_init(|| linked))
+        let linker = linker(component.engine(), &self.linkage.imports)?;
+        let made = PolicyPre::new(linker.instantiate_pre(component)?)?;
+        Ok(linked.get_or_init(|| made))
     }
 
     fn run<T>(
@@ -102,21 +121,10 @@ impl Program {
         access: Access,
         call: impl FnOnce(&Policy, &mut Store<Guest>) -> wasmtime::Result<T>,
     ) -> Run<T> {
-        if self.lingers {
-            LEFTOVERS.make_room();
-        }
-        let engine = self.component.engine();
+        let engine = self.code.component.engine();
         let has_wasi = self.linkage.imports.contains(&Import::Wasi);
-        let guest = Guest {
-            limits: Limits::new(input_bytes, has_wasi || self.linkage.is_nested, access.most_fuel),
-            payload: payload.clone(),
-            access,
-            effects: Vec::new(),
-            said: 0,
-            lines: Vec::new(),
-            needs: None,
-            wasi: None,
-        };
+        let limits = Limits::new(input_bytes, has_wasi || self.linkage.is_nested, access.most_fuel);
+        let guest = Guest::new(limits, self.linkage.granted.clone(), payload.clone(), access);
         let mut store = Store::new(engine, guest);
         let run = || {
             let runtime = has_wasi.then(wasi::runtime).transpose()?;
@@ -129,8 +137,8 @@ impl Program {
         let fuel_left = store.get_fuel().unwrap_or_default();
         let Guest { limits, access, lines, .. } = store.data_mut();
         let (limits, access, lines) = (*limits, mem::take(access), mem::take(lines));
-        if self.lingers {
-            LEFTOVERS.add((store, self.clone()), limits.memory_used());
+        if access.is_near_exit && limits.memory_used() <= MOST_LEFT && !is_address_space_limited() {
+            mem::forget((store, self.code.clone()));
         }
         let result = result.map_err(|error| Fault::explain(error, &limits));
         Run { result, fuel: limits.used(fuel_left), lines, access }
@@ -140,22 +148,4 @@ impl Program {
 /// In bytes, without a policy's settings.
 pub fn input_size(event: &Event, payload: &Payload) -> usize {
     payload.size() + limits::size_of_actions(event)
-}
-
-fn link(import: Import, linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    match import {
-        Import::Payload => payload::link(linker),
-        Import::Log => log::link(linker),
-        Import::Setup => setup::link(linker),
-        Import::RuleFiles => setup::link_rule_files(linker),
-        Import::Facts => facts::link(linker),
-        Import::Files => files::link(linker),
-        Import::Rewrite => effects::link_rewrite(linker),
-        Import::Steer => effects::link_steer(linker),
-        Import::Allow => effects::link_allow(linker),
-        Import::Transcript => session::link_transcript(linker),
-        Import::State => session::link_state(linker),
-        Import::Commands => session::link_commands(linker),
-        Import::Wasi => wasi::link(linker),
-    }
 }

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use hookcage_contract::interface;
 use wasmtime::StoreContextMut;
-use wasmtime::component::Linker;
 
 use super::Guest;
+use super::link::Interface;
 use super::payload::{charge, charge_reading};
 use crate::named::{Occasion, Values};
 use crate::supply::Trust;
@@ -14,17 +13,17 @@ use crate::supply::Trust;
 /// The price of a change to a store, for each key that it has.
 const KEY_FUEL: usize = 10;
 
-pub(super) fn link_transcript(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+pub(super) fn link_transcript(interface: &mut Interface) -> wasmtime::Result<()> {
     let tail = |mut store: StoreContextMut<Guest>, (count,): (u32,)| {
         let transcript = store.data().payload.places()?.transcript.as_ref();
         let (messages, bytes) =
             transcript.map(|found| found.tail(count as usize)).unwrap_or_default();
         charge_reading(&mut store, bytes).map(|()| (messages,))
     };
-    linker.instance(interface!("transcript"))?.func_wrap("tail", tail)
+    interface.define("tail", tail)
 }
 
-pub(super) fn link_state(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+pub(super) fn link_state(interface: &mut Interface) -> wasmtime::Result<()> {
     let get = |mut store: StoreContextMut<Guest>, (key,): (String,)| {
         let Guest { access, payload, .. } = store.data_mut();
         let value = access.state.get(&payload.places()?.session, &key);
@@ -37,12 +36,11 @@ pub(super) fn link_state(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         let price = size + KEY_FUEL * access.state.count();
         charge(&mut store, price).map(|()| (done.map_err(|error| format!("{error:#}")),))
     };
-    let mut interface = linker.instance(interface!("state"))?;
-    interface.func_wrap("get", get)?;
-    interface.func_wrap("set", set)
+    interface.define("get", get)?;
+    interface.define("set", set)
 }
 
-pub(super) fn link_commands(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+pub(super) fn link_commands(interface: &mut Interface) -> wasmtime::Result<()> {
     let run = |mut store: StoreContextMut<Guest>, (name, values): (String, Values)| {
         let Guest { access, payload, .. } = store.data_mut();
         let places = payload.places()?;
@@ -60,5 +58,5 @@ pub(super) fn link_commands(linker: &mut Linker<Guest>) -> wasmtime::Result<()> 
             outcome.as_ref().map_or(0, |outcome| outcome.stdout.len() + outcome.stderr.len());
         charge(&mut store, size).map(|()| (outcome,))
     };
-    linker.instance(interface!("commands"))?.func_wrap("run", run)
+    interface.define("run", run)
 }

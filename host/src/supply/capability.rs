@@ -35,6 +35,10 @@ pub enum Import {
 pub struct Linkage {
     /// Each is linked only for the components that have it.
     pub imports: Vec<Import>,
+    /// Those that this policy may call. In a bundle the rest are other policies'.
+    pub granted: Vec<Import>,
+    /// Its name, if the component is a bundle.
+    pub member: Option<String>,
     /// Whether components inside it call each other, so that the host converts their strings.
     pub is_nested: bool,
 }
@@ -71,13 +75,20 @@ impl Import {
         Ok(imports)
     }
 
+    /// `None` for WASI, which is many interfaces.
+    pub fn interface(self) -> Option<&'static str> {
+        self.row().map(|(_, name, _)| name)
+    }
+
+    fn row(self) -> Option<(Self, &'static str, Option<&'static str>)> {
+        INTERFACES.into_iter().find(|(import, ..)| *import == self)
+    }
+
     /// The user grants what the manifest asks for, so an import must be among that.
     pub fn check_requested(self, capabilities: &[String]) -> Result<()> {
-        if let Some((_, name, Some(needed))) =
-            INTERFACES.iter().find(|(import, ..)| *import == self)
-        {
+        if let Some((_, name, Some(needed))) = self.row() {
             ensure!(
-                capabilities.iter().any(|capability| kind_of(capability) == *needed),
+                capabilities.iter().any(|capability| kind_of(capability) == needed),
                 "it imports `{name}`, and its manifest does not ask for the capability `{needed}`"
             );
         }

@@ -49,15 +49,17 @@ impl Module {
             pinned.is_none_or(|pinned| pinned == sha256),
             "{shown} has changed: its SHA-256 digest is {sha256}, which is not the one in the lock"
         );
-        Self::parse(bytes.into(), sha256).with_context(|| format!("{shown} is not a usable policy"))
+        Self::parse(bytes.into(), sha256, None)
+            .with_context(|| format!("{shown} is not a usable policy"))
     }
 
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         let sha256 = digest(&bytes);
-        Self::parse(bytes.into(), sha256).context("it is not a usable policy")
+        Self::parse(bytes.into(), sha256, None).context("it is not a usable policy")
     }
 
-    fn parse(bytes: Cow<'static, [u8]>, sha256: String) -> Result<Self> {
+    /// `member` names one of the policies in the binary's own bundle.
+    fn parse(bytes: Cow<'static, [u8]>, sha256: String, member: Option<&str>) -> Result<Self> {
         ensure!(
             !Parser::is_core_wasm(&bytes),
             "it is a core WebAssembly module; `hookcage build` makes a component of a Rust crate"
@@ -92,13 +94,22 @@ impl Module {
         imported.iter().chain(&exports).copied().try_for_each(check_contract)?;
         let imports = Import::all_of(&imported)?;
         ensure!(exports.contains(&GUARD), "it does not export {GUARD}");
-        let manifest = match manifests[..] {
-            [] => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
-            [json] => parse_manifest(json).context("its manifest is not valid")?,
+        let manifest = match (&manifests[..], member) {
+            ([], _) => bail!("it has no manifest, which is a custom section named `{SECTION}`"),
+            ([all], Some(name)) => (manifests_in(all).find(|one| one.name == name))
+                .context("the bundle lacks its manifest")?,
+            ([json], None) if json.len() > MAX_MANIFEST || manifests_in(json).nth(1).is_none() => {
+                parse_manifest(json).context("its manifest is not valid")?
+            }
             _ => bail!("it has more than one manifest"),
         };
-        imports.iter().try_for_each(|import| import.check_requested(&manifest.capabilities))?;
-        let linkage = Linkage { imports, is_nested };
+        let mut granted = imports.clone();
+        let check = |import: &Import| import.check_requested(&manifest.capabilities);
+        match member {
+            Some(_) => granted.retain(|import| check(import).is_ok()),
+            None => imports.iter().try_for_each(check)?,
+        }
+        let linkage = Linkage { imports, granted, member: member.map(Into::into), is_nested };
         let interfaces =
             [imported, exports].map(|names| names.into_iter().map(Into::into).collect());
         Ok(Self { bytes, sha256, manifest, linkage, interfaces })
@@ -126,7 +137,8 @@ pub struct VerifiedModule(Module);
 
 impl VerifiedModule {
     pub fn standard(standard: &Standard) -> Result<Self> {
-        Module::parse(standard.bytes.into(), digest(standard.bytes)).map(Self)
+        let member = standard.is_bundled.then_some(standard.name);
+        Module::parse(standard.bytes.into(), digest(standard.bytes), member).map(Self)
     }
 }
 
@@ -161,6 +173,24 @@ fn parse_manifest(json: &[u8]) -> Result<Manifest> {
     Ok(manifest)
 }
 
+/// The linker puts the manifests of several policies end to end.
+fn manifests_in(section: &[u8]) -> impl Iterator<Item = Manifest> {
+    serde_json::Deserializer::from_slice(section).into_iter().map_while(Result::ok)
+}
+
 fn digest(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+#[test]
+fn a_guard_may_call_only_what_its_own_manifest_asks_for() {
+    let holders = |import| {
+        let has = |guard: &&Standard| {
+            VerifiedModule::standard(guard).unwrap().linkage.granted.contains(&import)
+        };
+        Vec::from_iter(super::standard::GUARDS.iter().filter(has).map(|guard| guard.name))
+    };
+    assert_eq!(holders(Import::Rewrite), ["secrets"]);
+    assert_eq!(holders(Import::Files), ["secrets", "self-protect"]);
+    assert_eq!(holders(Import::Facts), ["destructive", "git", "infra", "secrets", "self-protect"]);
 }

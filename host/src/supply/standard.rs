@@ -8,6 +8,8 @@ pub const PREFIX: &str = "std:";
 pub struct Standard {
     pub name: &'static str,
     pub(super) bytes: &'static [u8],
+    /// Whether its component holds other policies too.
+    pub(super) is_bundled: bool,
 }
 
 impl Standard {
@@ -21,19 +23,25 @@ macro_rules! standard {
         Standard {
             name: $name,
             bytes: include_bytes!(concat!("../../../policies/built/", $name, ".wasm")),
+            is_bundled: false,
         }
     };
 }
 
+const fn guard(name: &'static str) -> Standard {
+    static BUNDLE: &[u8] = include_bytes!("../../../policies/built/guards.wasm");
+    Standard { name, bytes: BUNDLE, is_bundled: true }
+}
+
 /// These are on in a new config.
 pub static GUARDS: [Standard; 7] = [
-    standard!("destructive"),
-    standard!("git"),
-    standard!("infra"),
-    standard!("paths"),
-    standard!("remote-code"),
-    standard!("secrets"),
-    standard!("self-protect"),
+    guard("destructive"),
+    guard("git"),
+    guard("infra"),
+    guard("paths"),
+    guard("remote-code"),
+    guard("secrets"),
+    guard("self-protect"),
 ];
 
 /// These wait for `hookcage add`.

@@ -38,22 +38,54 @@ pub fn prepare_heap(bytes: usize) {
 
     if bytes >= LEAST {
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        populate(bytes);
+        heap::populate(bytes);
     }
 }
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn populate(bytes: usize) {
-    /// What malloc holds on to. It would give back anything over 128 KiB, and fault it in again.
-    const KEPT: usize = 4 << 20;
+/// Has the next few megabytes allocated in huge pages, which cost about a tenth as much. It gives
+/// up some address space for good, so call it once.
+pub fn expect_megabytes() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::use_huge_pages();
+}
 
-    // SAFETY: they change only where malloc gets its memory.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, KEPT as _);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, KEPT as _);
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap {
+    use std::sync::Once;
+
+    /// What malloc holds on to. It would give back anything over 128 KiB, and fault it in again.
+    const KEPT: usize = 16 << 20;
+
+    const HUGE_PAGE: usize = 2 << 20;
+
+    /// Where the next allocations will be, once it is dropped.
+    fn room(bytes: usize) -> Vec<u8> {
+        static KEEP: Once = Once::new();
+        // SAFETY: they change only where malloc gets its memory.
+        KEEP.call_once(|| unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, KEPT as _);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, KEPT as _);
+        });
+        let mut room = Vec::new();
+        let _ = room.try_reserve_exact(bytes.min(KEPT * 3 / 4));
+        room
     }
-    let mut room = Vec::<u8>::with_capacity(bytes.min(KEPT * 3 / 4));
-    let start = room.as_mut_ptr().map_addr(|address| address & !(rustix::param::page_size() - 1));
-    // SAFETY: the pages hold `room`, and the advice changes no byte of them.
-    unsafe { libc::madvise(start.cast(), room.capacity(), libc::MADV_POPULATE_WRITE) };
+
+    fn advise(room: &mut Vec<u8>, advice: libc::c_int) {
+        let start = room.as_mut_ptr().map_addr(|at| at & !(rustix::param::page_size() - 1));
+        // SAFETY: the pages hold `room`, and neither advice changes a byte of them.
+        unsafe { libc::madvise(start.cast(), room.capacity(), advice) };
+    }
+
+    pub fn populate(bytes: usize) {
+        advise(&mut room(bytes), libc::MADV_POPULATE_WRITE);
+    }
+
+    pub fn use_huge_pages() {
+        let mut room = room(KEPT);
+        advise(&mut room, libc::MADV_HUGEPAGE);
+        // What lies before the first of them is taken out of use.
+        room.shrink_to(room.as_ptr().align_offset(HUGE_PAGE));
+        std::mem::forget(room);
+    }
 }

@@ -3,8 +3,9 @@
 mod recourse;
 
 use std::ffi::OsString;
+use std::io::{self, Read};
+use std::mem;
 use std::path::PathBuf;
-use std::{io, mem};
 
 use anyhow::{Result, anyhow};
 use clap::{Parser, ValueEnum};
@@ -17,12 +18,19 @@ use crate::call::MAX_EVENT;
 use crate::home::Home;
 use crate::judge::{Judgement, Mode, Standing, judge};
 use crate::output::WITHHELD;
+use crate::threads::is_address_space_limited;
 use crate::verdict::Verdict;
 use crate::waiver::Claim;
-use crate::{failsafe, files, plan};
+use crate::{advice, failsafe, files, plan};
 
 /// What the audit log says of a call that the failsafe has answered.
 const CUT_SHORT: &str = "it crashed or passed its deadline.";
+
+/// About the bytes that any call allocates before it loads a policy.
+const HEAP_AT_START: usize = 64 << 10;
+
+/// The size of event from which huge pages are quicker.
+const LARGE_EVENT: usize = 64 << 10;
 
 /// Judge the event on standard input, and reply as the agent expects
 #[derive(Debug, Parser, PartialEq)]
@@ -97,6 +105,7 @@ impl Args {
 }
 
 pub fn run(args: Args) -> ! {
+    advice::prepare_heap(HEAP_AT_START);
     let caller = Caller::expected(args.hint());
     let fallback = Fallback::blind(caller);
     fallback.clone().prepare(args.deadline);
@@ -133,7 +142,7 @@ struct Hook {
 impl Hook {
     fn decide(&mut self) -> Result<Judgement> {
         let Self { args, fallback, entry, .. } = self;
-        let (caller, call) = files::read_at_most(io::stdin(), MAX_EVENT)
+        let (caller, call) = read_event()
             .and_then(|bytes| agent::decode(bytes, args.hint()))
             .map_err(|error| match error.is::<files::PastLimit>() {
                 true => anyhow!("{error:#}. Do it in smaller parts"),
@@ -185,6 +194,19 @@ impl Hook {
         entry.policies = mem::take(&mut judgement.ran);
         Ok(judgement)
     }
+}
+
+fn read_event() -> Result<Vec<u8>> {
+    let start = files::read_at_most(io::stdin().take(LARGE_EVENT as u64), MAX_EVENT)?;
+    if start.len() < LARGE_EVENT {
+        return Ok(start);
+    }
+    if !is_address_space_limited() {
+        advice::expect_megabytes();
+    }
+    let mut whole = files::read_at_most(start.chain(io::stdin()), MAX_EVENT)?;
+    whole.shrink_to_fit();
+    Ok(whole)
 }
 
 /// What the reply to a failure of the host is made from.

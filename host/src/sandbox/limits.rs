@@ -57,6 +57,7 @@ pub fn pool(threads: u32) -> PoolingAllocationConfig {
         [MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES].map(|most| most as u32);
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(threads)
+        .total_stacks(0)
         .total_core_instances(threads * instances)
         .total_memories(threads * memories * 4)
         .max_memories_per_module(memories)

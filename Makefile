@@ -6,9 +6,10 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
+GUARDS := destructive git infra paths remote-code secrets self-protect
 OPTIONAL := content context format gates hookify notify rules script stack
 POLICIES := guards $(OPTIONAL)
-TEST_GUESTS := able probe reader wasi-probe frozen-migrations
+TEST_GUESTS := able probe reader wasi-probe frozen-migrations $(GUARDS:%=policy-%)
 
 WASM := wasm32-unknown-unknown
 GUEST_TOOLCHAIN := $(CURDIR)/.tools/rust-$(GUEST_RUST)
@@ -49,9 +50,10 @@ test: check-policies
 	nice $(MAKE) lint test-programs & other=$$!; $(MAKE) build; built=$$?; wait $$other && exit $$built
 	$(MAKE) test-rust test-agents
 
+# In the tests' profile, so that macros and build scripts are built once for both.
 lint: check-dependencies lint-fuzz
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --profile quick --workspace --all-targets -- -D warnings
 
 .PHONY: check-dependencies
 check-dependencies: .tools/cargo-deny/bin/cargo-deny
@@ -116,7 +118,7 @@ fuzz: $(CARGO_FUZZ)
 # In the shared target folder most libraries are checked already.
 lint-fuzz:
 	cd fuzz && cargo fmt --check
-	cd fuzz && cargo clippy --locked --no-default-features --target-dir ../target -- -D warnings
+	cd fuzz && cargo clippy --locked --profile quick --no-default-features --target-dir ../target -- -D warnings
 
 $(CARGO_FUZZ):
 	cargo install --locked --root .tools/cargo-fuzz cargo-fuzz

@@ -14,7 +14,7 @@ impl Concern {
         Self { events: events.into(), tools, actions, programs, files }
     }
 
-    /// Only for these tools.
+    /// Only for these tools, by their [`Event::tool_names`](crate::Event::tool_names).
     #[must_use]
     pub fn tools(self, tools: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self { tools: owned(tools), ..self }

@@ -65,7 +65,8 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// The git folder of a worktree or a submodule, whose `.git` is a file that names it.
 pub fn linked_git_folder(root: &Path) -> Option<PathBuf> {
-    Some(root.join(read_text(&root.join(".git")).ok()??.strip_prefix("gitdir:")?.trim()))
+    let link = Some(root.join(".git")).filter(|link| link.is_file())?;
+    Some(root.join(read_text(&link).ok()??.strip_prefix("gitdir:")?.trim()))
 }
 
 /// A text file's bytes as [`plain`] text.

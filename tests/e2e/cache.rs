@@ -25,7 +25,7 @@ fn modules_are_compiled_once_into_a_private_folder() {
     lab.run(&["init"]).exits(0);
     assert_eq!(fs::metadata(lab.path(CACHE)).unwrap().mode() & 0o777, 0o700);
     let mut before = cached(&lab);
-    assert_eq!(before.len(), 3);
+    assert_eq!(before.len(), 2, "the plan, and the guards' code");
     lab.bash("rm -rf ~; touch .env").denies("destructive/home");
     assert_eq!(cached(&lab), before);
 

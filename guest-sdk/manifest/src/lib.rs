@@ -87,7 +87,7 @@ pub struct Described {
 pub struct Wants {
     /// The kinds of event.
     pub events: Vec<EventKind>,
-    /// Tool names, as Claude Code has them, or patterns of them.
+    /// Tool names, as Claude Code has them, or patterns of them. A patch that adds a file is also a `Write`.
     pub tools: Vec<String>,
     /// The call must have an action of one of these kinds, or run one of `programs`.
     pub actions: Vec<ActionKind>,

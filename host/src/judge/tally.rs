@@ -19,7 +19,7 @@ use crate::terminal;
 use crate::verdict::{Decision, Verdict};
 
 /// How many of a hook's instances are left for the end of its process.
-const MOST_LEFT: usize = 8;
+const MOST_INSTANCES_LEFT: usize = 8;
 
 #[derive(Default)]
 pub struct Tally {
@@ -151,7 +151,7 @@ impl Tally {
                 wanted_trust: false,
             },
             log: self.log.unwrap_or_default(),
-            is_near_exit: is_live && self.ran.len() < MOST_LEFT,
+            is_near_exit: is_live && self.ran.len() < MOST_INSTANCES_LEFT,
             ..Access::default()
         }
     }

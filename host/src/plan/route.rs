@@ -95,8 +95,10 @@ fn wants(wants: &Wants, event: &Event) -> bool {
     let any_action = wants.actions.is_empty() && wants.programs.is_empty();
     let is_wanted = |action| wants_action(wants, action, event);
     let is_listed = |tool| wants.tools.iter().any(|name| is_named(name, tool));
-    let is_whole = |action: &Action| matches!(action, Action::Write(write) if write.mode == WriteMode::Replace);
-    let makes_file = || event.actions.iter().any(is_whole);
+    let makes_file = || {
+        (event.actions.iter())
+            .any(|one| matches!(one, Action::Write(write) if write.mode == WriteMode::Replace))
+    };
     wants.events.contains(&kind_of(event.kind))
         && event.tool.as_ref().is_none_or(|tool| {
             (wants.tools.is_empty() || tool_names(tool, makes_file()).any(is_listed))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
-use hookcage_contract::{self as contract};
+use hookcage_contract as contract;
 use hookcage_matching::{Glob, below};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;

@@ -9,26 +9,26 @@ use crate::supply::Import;
 pub fn linker(engine: &Engine, imports: &[Import]) -> Result<Linker<Guest>> {
     let mut linker = Linker::new(engine);
     for &import in imports {
-        let Some(name) = import.interface() else {
-            wasi::link(&mut linker)?;
-            continue;
+        let link = match import {
+            Import::Wasi => {
+                wasi::link(&mut linker)?;
+                continue;
+            }
+            Import::Payload => payload::link,
+            Import::Log => log::link,
+            Import::Setup => setup::link,
+            Import::RuleFiles => setup::link_rule_files,
+            Import::Facts => facts::link,
+            Import::Files => files::link,
+            Import::Rewrite => effects::link_rewrite,
+            Import::Steer => effects::link_steer,
+            Import::Allow => effects::link_allow,
+            Import::Transcript => session::link_transcript,
+            Import::State => session::link_state,
+            Import::Commands => session::link_commands,
         };
-        let interface = &mut Interface { instance: linker.instance(name)?, import, name };
-        match import {
-            Import::Payload => payload::link(interface),
-            Import::Log => log::link(interface),
-            Import::Setup => setup::link(interface),
-            Import::RuleFiles => setup::link_rule_files(interface),
-            Import::Facts => facts::link(interface),
-            Import::Files => files::link(interface),
-            Import::Rewrite => effects::link_rewrite(interface),
-            Import::Steer => effects::link_steer(interface),
-            Import::Allow => effects::link_allow(interface),
-            Import::Transcript => session::link_transcript(interface),
-            Import::State => session::link_state(interface),
-            Import::Commands => session::link_commands(interface),
-            Import::Wasi => Ok(()),
-        }?;
+        let name = import.interface().unwrap_or_default();
+        link(&mut Interface { instance: linker.instance(name)?, import, name })?;
     }
     Ok(linker)
 }

@@ -15,7 +15,7 @@ use crate::supply::{Import, Linkage};
 use crate::threads::is_address_space_limited;
 
 /// Bytes of linear memory past which an instance is freed at once. A standard policy starts with 1.5 MB.
-const MOST_LEFT: usize = 2 << 20;
+const MOST_MEMORY_LEFT: usize = 2 << 20;
 
 /// A loaded component, which all the policies that it holds share.
 #[derive(Clone)]
@@ -137,7 +137,10 @@ impl Program {
         let fuel_left = store.get_fuel().unwrap_or_default();
         let Guest { limits, access, lines, .. } = store.data_mut();
         let (limits, access, lines) = (*limits, mem::take(access), mem::take(lines));
-        if access.is_near_exit && limits.memory_used() <= MOST_LEFT && !is_address_space_limited() {
+        if access.is_near_exit
+            && limits.memory_used() <= MOST_MEMORY_LEFT
+            && !is_address_space_limited()
+        {
             mem::forget((store, self.code.clone()));
         }
         let result = result.map_err(|error| Fault::explain(error, &limits));

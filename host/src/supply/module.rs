@@ -58,6 +58,11 @@ impl Module {
         Self::parse(bytes.into(), sha256, None).context("it is not a usable policy")
     }
 
+    pub(super) fn standard(standard: &Standard) -> Result<Self> {
+        let member = standard.is_bundled.then_some(standard.name);
+        Self::parse(standard.bytes.into(), digest(standard.bytes), member)
+    }
+
     /// `member` names one of the policies in the binary's own bundle.
     fn parse(bytes: Cow<'static, [u8]>, sha256: String, member: Option<&str>) -> Result<Self> {
         ensure!(
@@ -137,8 +142,7 @@ pub struct VerifiedModule(Module);
 
 impl VerifiedModule {
     pub fn standard(standard: &Standard) -> Result<Self> {
-        let member = standard.is_bundled.then_some(standard.name);
-        Module::parse(standard.bytes.into(), digest(standard.bytes), member).map(Self)
+        Module::standard(standard).map(Self)
     }
 }
 

@@ -98,7 +98,7 @@ impl Source {
         let (module, signature, artifact) = match self {
             Self::Standard(standard) => {
                 let unsigned = anyhow::anyhow!("a standard policy needs no signature");
-                (Module::from_bytes(standard.bytes.into())?, Err(unsigned), None)
+                (Module::standard(standard)?, Err(unsigned), None)
             }
             Self::File(path) => (Module::read(path)?, Signature::read(path), None),
             Self::Web(address) => {

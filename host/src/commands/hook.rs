@@ -26,9 +26,6 @@ use crate::{advice, failsafe, files, plan};
 /// What the audit log says of a call that the failsafe has answered.
 const CUT_SHORT: &str = "it crashed or passed its deadline.";
 
-/// About the bytes that any call allocates before it loads a policy.
-const HEAP_AT_START: usize = 64 << 10;
-
 /// The size of event from which huge pages are quicker.
 const LARGE_EVENT: usize = 64 << 10;
 
@@ -105,7 +102,6 @@ impl Args {
 }
 
 pub fn run(args: Args) -> ! {
-    advice::prepare_heap(HEAP_AT_START);
     let caller = Caller::expected(args.hint());
     let fallback = Fallback::blind(caller);
     fallback.clone().prepare(args.deadline);

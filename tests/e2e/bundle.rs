@@ -47,5 +47,6 @@ fn two_guards_under_one_name_both_run() {
 fn no_bundle_is_taken_from_a_file() {
     let lab = Lab::bare();
     lab.write("guards.wasm", built("guards"));
+    lab.keygen("key", "ed25519");
     lab.add("guards.wasm", &[]).exits(1).says("it has more than one manifest");
 }

@@ -93,7 +93,7 @@ impl Lab {
         Self { _root: root, home, project, env: Vec::new() }
     }
 
-    /// A lab with only `destructive` and `paths` on, which saves compiling the others.
+    /// A lab with only `destructive` and `paths` on.
     pub fn new() -> Self {
         let lab = Self::standard();
         lab.write(CONFIG, TWO_POLICIES);

@@ -60,6 +60,11 @@ fn staging_everything_asks_only_for_a_secret_that_git_would_add() {
         lab.bash("git add -A").is_silent();
         lab.write(file, "");
     }
+    // A folder's patterns say nothing of its neighbours.
+    for folder in ["aa", "api/v0", "api/v2", "zz"] {
+        lab.write(&format!("{folder}/.gitignore"), ".env\n");
+    }
+    asks();
     lab.write(".gitignore", b"# caf\xe9\n.env\n");
     lab.bash("git add -A .env.test && git add -A").is_silent();
     lab.write("api/.gitignore", "!.env\n");

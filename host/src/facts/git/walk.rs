@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, DirEntry};
+use std::iter::successors;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use gix_ignore::Search;
@@ -26,14 +28,23 @@ struct Sighting<'a> {
     /// From the root.
     path: &'a str,
     is_folder: bool,
-    ignored: &'a Search,
+    ignores: &'a Ignores,
+}
+
+/// The patterns of a folder, and the weaker ones from above it.
+struct Ignores {
+    own: Search,
+    above: Option<Rc<Ignores>>,
 }
 
 impl Sighting<'_> {
     fn is_ignored(&self) -> bool {
         let (path, is_folder) = (self.path.into(), Some(self.is_folder));
-        let matched = self.ignored.pattern_matching_relative_path(path, is_folder, Case::Sensitive);
-        matched.is_some_and(|matched| !matched.pattern.is_negative())
+        successors(Some(self.ignores), |ignores| ignores.above.as_deref())
+            .find_map(|one| {
+                one.own.pattern_matching_relative_path(path, is_folder, Case::Sensitive)
+            })
+            .is_some_and(|matched| !matched.pattern.is_negative())
     }
 }
 
@@ -62,8 +73,9 @@ impl Words {
         let path = path.to_lowercase().into_bytes();
         let is_at = |at: usize| {
             let second = path.get(at + 1).unwrap_or(&0);
+            let starts = |word: &[u8]| word[0] == path[at] && path[at..].starts_with(word);
             self.starts[usize::from(path[at])] >> (second % 32) & 1 != 0
-                && self.all.iter().any(|word| path[at..].starts_with(word.as_bytes()))
+                && self.all.iter().map(String::as_bytes).any(starts)
         };
         self.all.is_empty() || (0..path.len()).any(is_at)
     }
@@ -77,17 +89,19 @@ impl Repository {
         let is_tracked = |path: &str| {
             index.as_ref().is_some_and(|index| index.entry_index_by_path(path.into()).is_ok())
         };
+        let wants_all = self.folded.contains_key(Path::new(""));
         let names = self.walk(home, |seen| {
-            if !seen.is_folder && !words.admit(seen.path) {
-                return Some(false);
+            let path = Path::new(seen.path);
+            if seen.is_folder {
+                let is_wanted =
+                    wants_all || self.answer(path).is_some() || self.leads_to_wanted(path);
+                return Some(is_wanted && !seen.is_ignored());
             }
-            let answer = self.answer(seen.path.as_ref());
-            let counts = (answer.is_some() || self.leads_to_wanted(seen.path.as_ref()))
-                && !seen.is_ignored();
-            if counts && !seen.is_folder && !is_tracked(seen.path) {
-                found.extend(answer);
+            if words.admit(seen.path) {
+                let is_new = |_: &String| !seen.is_ignored() && !is_tracked(seen.path);
+                found.extend(self.answer(path).filter(is_new));
             }
-            Some(counts)
+            Some(false)
         });
         check_count(names).map(|()| found)
     }
@@ -129,33 +143,34 @@ impl Repository {
     /// Shows each name to `visit`, from the top down, and counts them. It answers whether to enter
     /// a folder, or `None` to stop. No link and no other repository is entered.
     fn walk(&self, home: &Home, mut visit: impl FnMut(&Sighting) -> Option<bool>) -> usize {
-        let (mut ignored, mut names) = (self.excludes(home), 0);
-        // Each folder has its own `.gitignore` and those above it.
-        let mut pending = VecDeque::from([(PathBuf::new(), Vec::new())]);
-        let shared = ignored.patterns.len();
-        while let Some((folder, inherited)) = pending.pop_front() {
-            let here = self.root.join(&folder);
+        let excludes = Rc::new(Ignores { own: self.excludes(home), above: None });
+        // Each folder, and how the paths in it start.
+        let mut pending = VecDeque::from([(self.root.clone(), String::new(), excludes)]);
+        let mut names = 0;
+        while let Some((here, mut path, mut ignores)) = pending.pop_front() {
             let entries = fs::read_dir(&here).into_iter().flatten().flatten().take(MAX_NAMES + 1);
             let named = |entry: DirEntry| {
                 (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
             };
             let entries = Vec::from_iter(entries.map(named));
             let has = |wanted| entries.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
-            if folder != Path::new("") && has(".git") && here.join(".git").exists() {
+            if !path.is_empty() && has(".git") && here.join(".git").exists() {
                 continue;
             }
-            ignored.patterns.truncate(shared);
-            ignored.patterns.extend(inherited);
             if has(".gitignore") {
-                add_patterns(&mut ignored, &here.join(".gitignore"), Some(&self.root));
+                let mut own = Search::default();
+                add_patterns(&mut own, &here.join(".gitignore"), Some(&self.root));
+                ignores = Rc::new(Ignores { own, above: Some(ignores) });
             }
+            let start = path.len();
             for (name, is_folder) in entries.into_iter().filter(|(name, _)| name != ".git") {
                 names += 1;
-                let path = folder.join(name);
-                let seen = Sighting { path: &path.to_string_lossy(), is_folder, ignored: &ignored };
+                path.truncate(start);
+                path += &name.to_string_lossy();
+                let seen = Sighting { path: &path, is_folder, ignores: &ignores };
                 let Some(enters) = visit(&seen).filter(|_| names < MAX_NAMES) else { return names };
                 if enters && is_folder {
-                    pending.push_back((path, ignored.patterns[shared..].to_vec()));
+                    pending.push_back((here.join(name), format!("{path}/"), ignores.clone()));
                 }
             }
         }

@@ -26,6 +26,8 @@ mod tool;
 use anyhow::Result;
 pub use caller::{Caller, Hint, decode};
 pub use entry::DEADLINE;
+#[cfg(test)]
+pub use entry::arguments;
 use event::Object;
 use gist::Gist;
 use hookcage_contract::Message;

@@ -40,13 +40,28 @@ impl Launch<'_> {
 /// if nothing is said, and some shells say nothing of a process that is killed.
 pub const REFUSAL: &str = "/bin/sh -c 'echo hookcage did not let this through. >&2; exit 2'";
 
+/// What an entry gives the hook.
+pub fn arguments<'a>(
+    agent: Agent,
+    on: &'a str,
+    home: Option<&'a str>,
+    id: &'a str,
+) -> Vec<&'a str> {
+    let home = home.into_iter().flat_map(|home| ["--home", home]);
+    ["hook", "--agent", agent.name(), "--on", on]
+        .into_iter()
+        .chain(home)
+        .chain(["--id", id])
+        .collect()
+}
+
 /// A scope's entries, each with its event. The managed ones are for every user's home.
 pub fn wanted(agent: Agent, site: &Site, binary: &str, id: &str) -> Vec<(Moment, Entry)> {
     let adapter = agent.adapter();
-    let home = if site.tier == Tier::System { &[][..] } else { &["--home", site.home.as_str()] };
+    let home = (site.tier != Tier::System).then(|| site.home.as_str());
     let entry = |moment: &Moment| {
-        let args = [&["hook", "--agent", adapter.name, "--on", moment.name], home, &["--id", id]];
-        (*moment, (adapter.registration.entry)(*moment, &Launch { binary, args: args.concat() }))
+        let args = arguments(agent, moment.name, home, id);
+        (*moment, (adapter.registration.entry)(*moment, &Launch { binary, args }))
     };
     match site.tier {
         Tier::Project => vec![claude::reminder(id)],

@@ -253,10 +253,9 @@ fn fail_on_request() {
 
 #[test]
 fn the_registered_form_is_read_as_clap_reads_it() {
-    for line in
-        ["hook --agent codex --on Stop --home /a --id x", "hook --agent claude --on Stop --id x"]
-    {
-        let sound = Vec::from_iter(line.split(' ').map(OsString::from));
+    for (agent, home) in [(Agent::Codex, Some("/a")), (Agent::Claude, None)] {
+        let words = agent::arguments(agent, "Stop", home, "x");
+        let sound = Vec::from_iter(words.into_iter().map(OsString::from));
         assert_eq!(Args::as_registered(&sound), Some(Args::parse_from(&sound)));
         for at in 1..sound.len() {
             for word in ["", "-", "--help", "--on", "gemini", "Codex", "a=b"] {

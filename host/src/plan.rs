@@ -51,8 +51,6 @@ pub struct Step {
 pub struct Setup {
     /// Its module's digest.
     pub sha256: String,
-    /// The name in its manifest, since a module can be a bundle.
-    pub policy: String,
     /// A JSON object.
     pub settings: String,
     /// The files that it may read.

@@ -1,6 +1,7 @@
 //! The guards share a component, and are still seven policies.
 
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::cases::POLICIES;
 use crate::lab::{CONFIG, Lab, PROJECT_CONFIG};
@@ -22,6 +23,16 @@ fn no_guard_imports_more_than_it_asks_for() {
     for name in POLICIES {
         lab.write("alone.wasm", built(name));
         lab.run(&["inspect", "alone.wasm"]).exits(0).says(name);
+    }
+}
+
+#[test]
+fn each_guard_has_its_own_digest() {
+    let lab = Lab::bare();
+    let bundle = hex::encode(Sha256::digest(include_bytes!("../../policies/built/guards.wasm")));
+    for name in POLICIES {
+        let shown = lab.run(&["inspect", &format!("std:{name}"), "--json"]).exits(0).json();
+        assert_eq!(shown["sha256"], hex::encode(Sha256::digest(format!("{bundle} {name}"))));
     }
 }
 

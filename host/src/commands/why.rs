@@ -145,12 +145,9 @@ impl Rule {
         };
         let instance = &scope.config.policies[name];
         let module = scope.module(name, instance).ok();
-        let rules = module.iter().flat_map(|module| &module.manifest.rules);
-        // The guards share a digest, and differ in their rules.
-        let is_same = module.as_ref().is_some_and(|module| {
-            Some(&module.sha256) == known.sha256.as_ref()
-                && (module.linkage.member.is_none() || rules.clone().any(|one| one.id == rule))
-        });
+        let mut rules = module.iter().flat_map(|module| &module.manifest.rules);
+        let is_same =
+            module.as_ref().is_some_and(|module| Some(&module.sha256) == known.sha256.as_ref());
         let exception = remedy::exception(entry, id, name, scope.site.tier == Tier::Project);
         let off = remedy::off(name, rule);
         let (config, path) = (&scope.config, scope.site.config());
@@ -171,10 +168,7 @@ impl Rule {
                     .join("\n")
                     .contains(&exception.join("\n"));
         Self {
-            description: rules
-                .into_iter()
-                .find(|one| one.id == rule)
-                .map(|one| one.description.clone()),
+            description: rules.find(|one| one.id == rule).map(|one| one.description.clone()),
             source: Some(format!(
                 "{}{}",
                 instance.source,

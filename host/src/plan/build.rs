@@ -191,7 +191,6 @@ impl Setup {
         let capabilities = &module.manifest.capabilities;
         Self {
             sha256: module.sha256.clone(),
-            policy: module.manifest.name.clone(),
             readable: globs_in(capabilities),
             rule_files: rule_files_in(capabilities),
             has_capabilities: !capabilities.is_empty(),

@@ -90,7 +90,7 @@ impl<'a> Workshop<'a> {
     /// Loads a module's code, and gives its name in the cache too.
     pub(super) fn program(&self, module: &VerifiedModule) -> Result<(String, Program)> {
         let mut loaded = self.loaded.borrow_mut();
-        let (name, code) = match loaded.entry(module.sha256.clone()) {
+        let (name, code) = match loaded.entry(module.component.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(self.code(module)?),
         };
@@ -98,7 +98,7 @@ impl<'a> Workshop<'a> {
     }
 
     fn code(&self, module: &VerifiedModule) -> Result<(String, Code)> {
-        let shared = format!("{}-{:016x}", module.sha256, self.engine);
+        let shared = format!("{}-{:016x}", module.component, self.engine);
         let own = if self.site.tier == Tier::Project {
             format!("{FOR_PROJECT}{shared}")
         } else {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookcage_contract::{PACKAGE, interface};
@@ -26,8 +27,11 @@ const GUARD: &str = interface!("guard");
 /// A component that is shaped like a policy. Nobody has vouched for it.
 pub struct Module {
     bytes: Cow<'static, [u8]>,
-    /// In hexadecimal.
+    /// What tells it from any other policy, in hexadecimal. For one of a bundle, that is the digest
+    /// of the bundle's digest and its name.
     pub sha256: String,
+    /// The digest of its bytes, which is the same unless they are a bundle.
+    pub component: String,
     pub manifest: Manifest,
     pub linkage: Linkage,
     /// The names of the interfaces that it imports, and of those that it exports.
@@ -59,12 +63,16 @@ impl Module {
     }
 
     pub(super) fn standard(standard: &Standard) -> Result<Self> {
-        let member = standard.is_bundled.then_some(standard.name);
-        Self::parse(standard.bytes.into(), digest(standard.bytes), member)
+        static BUNDLE: OnceLock<String> = OnceLock::new();
+        let Standard { name, bytes, is_bundled } = *standard;
+        if !is_bundled {
+            return Self::parse(bytes.into(), digest(bytes), None);
+        }
+        Self::parse(bytes.into(), BUNDLE.get_or_init(|| digest(bytes)).clone(), Some(name))
     }
 
     /// `member` names one of the policies in the binary's own bundle.
-    fn parse(bytes: Cow<'static, [u8]>, sha256: String, member: Option<&str>) -> Result<Self> {
+    fn parse(bytes: Cow<'static, [u8]>, component: String, member: Option<&str>) -> Result<Self> {
         ensure!(
             !Parser::is_core_wasm(&bytes),
             "it is a core WebAssembly module; `hookcage build` makes a component of a Rust crate"
@@ -117,7 +125,9 @@ impl Module {
         let linkage = Linkage { imports, granted, member: member.map(Into::into), is_nested };
         let interfaces =
             [imported, exports].map(|names| names.into_iter().map(Into::into).collect());
-        Ok(Self { bytes, sha256, manifest, linkage, interfaces })
+        let sha256 = member
+            .map_or(component.clone(), |name| digest(format!("{component} {name}").as_bytes()));
+        Ok(Self { bytes, sha256, component, manifest, linkage, interfaces })
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -1,7 +1,9 @@
 /* Written by `make layout`. See record.rs. */
 SECTIONS {
-.text.hot : ALIGN(CONSTANT(MAXPAGESIZE)) {
-*crt1.o(.text) *(.text.hookcage_entry .text.main)
+.text.hot ALIGN(2M) : {
+*crt1.o(.text) *crtbeginS.o(.text) KEEP(*(SORT_NONE(.init))) *libm-*.a:*(.text)
+*(.iplt .text.hookcage_* .text.main .text.*4sha2*x86_sha*)
+*libc.a:*(EXCLUDE_FILE(*:dns* *:gconv_simple.o *:nscd* *:*printf* *:res* *:*scanf* *:strto*) .text*)
 *(
 .text.*INvM*NtC*5alloc3stre7replacecEC*8hookcage*
 .text.*INvM*NtC*5alloc3vecINt*3VecNtNt*6string6StringE16extend_desugaredINtNtNtNtC*4core4iter8adapters3map3MapINtNtNt*3str4iter6RSplitcENvYReINtNt*7convert4Into*E4intoEEC*16hookcage_actions*
@@ -1315,6 +1317,5 @@ SECTIONS {
 .text.*NvYNCNvNtNtC*8hookcage7sandbox5facts4link*0INtNtNtC*4core3ops8function6FnOnceTNt*5AskerTNtNtC*5alloc6string6StringEEE9call_once*
 .text.*NvYNtNtC*5alloc6string6StringNtNtNtNtNtC*8wasmtime7runtime9component4func5typed4Lift28linear_lift_list_from_memoryC*8hookcage*
 )
-*libc.a:*(.text .text.*)
 }
 } INSERT BEFORE .text;

@@ -1,5 +1,6 @@
 //! Writes `hot.ld`, which has the linker put the functions that hook calls run side by side. They
-//! are a tenth of the code, and would otherwise bring in a third of its pages.
+//! are a tenth of the code, and would otherwise bring in a third of its pages. They start on a
+//! multiple of 2 MiB, so that one huge page can hold all but the rarest.
 //!
 //! Run it with `make layout`. A function that is missing from the list only costs time.
 
@@ -18,6 +19,14 @@ const CASE_STEP: usize = 30;
 
 /// Functions are grouped by the percentage of calls that run them: at least each of these.
 const GROUPS: [usize; 5] = [90, 50, 20, 5, 0];
+
+/// What else calls run: libc but for its largest unused parts, and the SHA-256 instructions, which
+/// valgrind hides.
+const ALWAYS: &str = "\
+*crt1.o(.text) *crtbeginS.o(.text) KEEP(*(SORT_NONE(.init))) *libm-*.a:*(.text)
+*(.iplt .text.hookcage_* .text.main .text.*4sha2*x86_sha*)
+*libc.a:*(EXCLUDE_FILE(*:dns* *:gconv_simple.o *:nscd* *:*printf* *:res* *:*scanf* *:strto*) .text*)
+";
 
 fn main() -> Result<()> {
     let binary = std::env::args().nth(1).context("give the path of a binary with symbols")?;
@@ -38,8 +47,7 @@ fn main() -> Result<()> {
     }
 
     let mut script = String::from("/* Written by `make layout`. See record.rs. */\n");
-    script += "SECTIONS {\n.text.hot : ALIGN(CONSTANT(MAXPAGESIZE)) {\n";
-    script += "*crt1.o(.text) *(.text.hookcage_entry .text.main)\n";
+    write!(script, "SECTIONS {{\n.text.hot ALIGN(2M) : {{\n{ALWAYS}")?;
     for least in GROUPS {
         let group = counts.extract_if(.., |_, count| *count * 100 >= least * events.len());
         let lines = String::from_iter(group.map(|(name, _)| format!(".text.*{name}*\n")));
@@ -47,7 +55,7 @@ fn main() -> Result<()> {
             write!(script, "*(\n{lines})\n")?;
         }
     }
-    script += "*libc.a:*(.text .text.*)\n}\n} INSERT BEFORE .text;\n";
+    script += "}\n} INSERT BEFORE .text;\n";
     Ok(fs::write(crate_root.join("layout/hot.ld"), script)?)
 }
 

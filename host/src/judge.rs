@@ -213,6 +213,9 @@ impl Judge<'_> {
         if site.tier != Tier::Project {
             self.tally.log = self.tally.log.or(plan.general().log);
             self.ignore.extend(plan.general().ignore.iter().cloned());
+            if subject.kind == EventKind::SessionStart {
+                plan.warm_up();
+            }
         }
         if WATCHED.contains(&subject.kind) && !plan.off().is_empty() {
             let line =

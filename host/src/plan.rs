@@ -186,6 +186,17 @@ impl Plan {
         Ok(Self(State::Built(workshop.for_a_call().build()?.into())))
     }
 
+    /// Brings the code that most calls need into memory, in pages that are quick to map.
+    pub fn warm_up(&self) {
+        if let State::Cached(cache, stored) = &self.0
+            && let Some(guard) = stored.entries.iter().find(|entry| entry.linkage.member.is_some())
+            && let Some(code) = cache.get(&guard.code)
+        {
+            advice::read_ahead(code.path());
+        }
+        advice::gather_code();
+    }
+
     pub fn off(&self) -> &[Off] {
         match &self.0 {
             State::Cached(_, stored) => &stored.off,

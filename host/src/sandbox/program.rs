@@ -14,7 +14,7 @@ use super::{Access, Effect, Guest, Payload, wasi};
 use crate::supply::{Import, Linkage};
 use crate::threads::is_address_space_limited;
 
-/// Bytes of linear memory past which an instance is freed at once. A standard policy starts with 1.5 MB.
+/// Bytes of linear memory past which an instance is freed at once. A standard policy starts with 1.4 MB.
 const MOST_MEMORY_LEFT: usize = 2 << 20;
 
 /// A loaded component, which all the policies that it holds share.

@@ -12,7 +12,7 @@ const RUNS: usize = 100;
 const MEMORY_RUNS: usize = 15;
 
 /// How many different events of a kind are sent, if they are small and if they are large.
-const SMALL: usize = 50;
+pub const SMALL: usize = 50;
 const LARGE: usize = 4;
 
 /// Events of one kind.
@@ -73,11 +73,16 @@ fn others() -> [Workload; 10] {
 
 pub fn report(binary: &str) -> Result<()> {
     let lab = Lab::new(binary)?;
+    measure(&lab, everyday(&lab, SMALL)?.into_iter().chain(others()))?;
+    let least = memory::peak(MEMORY_RUNS, &timing::floor())?;
+    println!("\nThe goal for an everyday call is 8 MB. That of `true` measures as {least:.1} MB.");
+    Ok(())
+}
+
+pub fn measure(lab: &Lab, workloads: impl IntoIterator<Item = Workload>) -> Result<()> {
     let columns = ["Event", "ms", "`true`, ms", "x `true`", "Goal", "bash and jq, ms", "Peak MB"];
     table::start(RUNS, &columns);
-    for Workload { name, events, verdict, goal } in
-        everyday(&lab, SMALL)?.into_iter().chain(others())
-    {
+    for Workload { name, events, verdict, goal } in workloads {
         let hook = lab.calls("claude", &events, verdict).context(name)?;
         let jobs = [hook, timing::floor(), lab.script(&events)];
         let times = timing::medians(RUNS, &jobs)?;
@@ -87,7 +92,5 @@ pub fn report(binary: &str) -> Result<()> {
         let peak = format!("{:.1}", memory::peak(MEMORY_RUNS, &jobs[0])?);
         table::row(name, [hook, floor, ratio, goal, script, peak]);
     }
-    let least = memory::peak(MEMORY_RUNS, &timing::floor())?;
-    println!("\nThe goal for an everyday call is 8 MB. That of `true` measures as {least:.1} MB.");
     Ok(())
 }

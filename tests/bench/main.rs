@@ -16,6 +16,8 @@ mod memory;
 mod modules;
 mod policies;
 mod replay;
+#[cfg(target_os = "linux")]
+mod restart;
 mod scale;
 mod setups;
 mod start;
@@ -27,8 +29,10 @@ use anyhow::{Context, Result, ensure};
 /// Prints its tables for the binary at this path.
 type Section = fn(&str) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("hook", hook::report),
+    #[cfg(target_os = "linux")]
+    ("restart", restart::report),
     ("start", start::report),
     ("agents", agents::report),
     ("policies", policies::report),
@@ -46,7 +50,7 @@ fn main() -> Result<()> {
     if first == memory::LAUNCH {
         return memory::launch(rest);
     }
-    let names = SECTIONS.map(|(name, _)| name);
+    let names = Vec::from_iter(SECTIONS.iter().map(|(name, _)| *name));
     for name in rest {
         ensure!(names.contains(&&**name), "no section is named {name}: use {}", names.join(", "));
     }

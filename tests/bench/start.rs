@@ -48,7 +48,7 @@ pub fn report(binary: &str) -> Result<()> {
     table::compare("Step", RUNS, rows)
 }
 
-fn cached(lab: &Lab) -> Result<BTreeSet<PathBuf>> {
+pub fn cached(lab: &Lab) -> Result<BTreeSet<PathBuf>> {
     let entries = fs::read_dir(lab.home.join(".local/share/hookcage/cache"))?;
     entries.map(|entry| Ok(entry?.path())).collect()
 }

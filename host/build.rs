@@ -13,17 +13,23 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(is_laid_out)");
     // The flags are for the one target where they have been measured.
     let is_measured = ["HOST", "TARGET"].map(variable) == ["x86_64-unknown-linux-gnu"; 2];
-    if !is_measured || variable("PROFILE") != "release" || links_pie_with_lld() != Some(true) {
+    if !is_measured || links_pie_with_lld() != Some(true) {
+        return;
+    }
+    let link = |flag: &str| println!("cargo::rustc-link-arg-bins={flag}");
+    // In the debug binary too, since only that can be made to overflow its stack.
+    link("-Wl,--wrap=pthread_getattr_np");
+    if variable("PROFILE") != "release" {
         return;
     }
     println!("cargo::rustc-cfg=is_laid_out");
-    let link = |flag: &str| println!("cargo::rustc-link-arg-bins={flag}");
     link(&format!("-T{}/layout/hot.ld", variable("CARGO_MANIFEST_DIR")));
     // The kernel maps 64 KiB around a fault, and is quickest if they are aligned in the file too.
     link("-Wl,-z,max-page-size=65536");
-    // A huge page must start at the same multiple of its size in the file and in memory.
+    // A huge page must be aligned in the file too. With this, and `.fini` to open the segment, code
+    // has the same offset there as in memory.
     link("-Wl,-z,separate-code");
-    link("-Wl,--entry=hookcage_entry,--wrap=pthread_getattr_np");
+    link("-Wl,--entry=hookcage_entry");
     if glibc().is_some_and(|version| version[..] >= PACKING_GLIBC[..]) {
         link("-Wl,-z,pack-relative-relocs");
     }

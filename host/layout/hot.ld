@@ -36,7 +36,6 @@ SECTIONS {
 .text.*INvNtC*5alloc3str17join_generic_copyehReEC*8hookcage*
 .text.*INvNtC*8hookcage5judge5judgeNtNtNt*5agent6caller6CallerE*
 .text.*INvNtNtC*3std3sys9backtrace28___rust_begin_short_backtraceFENtNt*7process8ExitCode*EC*8hookcage*
-.text.*INvNtNtNtC*6rustix7backend5param4auxv18init_from_aux_iterNt*10AuxPointerE*
 .text.*INvNvM*NtC*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalE*
 .text.*INvNvM*NtC*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalEC*12clap_builder*
 .text.*INvNvM*NtC*5alloc7raw_vecINt*11RawVecInnerpE7reserve21do_reserve_and_handleNtNt*5alloc6GlobalEC*16hookcage_actions*
@@ -68,12 +67,11 @@ SECTIONS {
 .text.*INvYINtNtNtC*8postcard2de12deserializer9SeqAccessNtNtNtC*13postcard_core2de7flavors5SliceENtNtC*10serde_core2de9SeqAccess12next_elementNtNtC*8hookcage4plan7SourcesE*
 .text.*NCINvM*NtNtC*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNtNt*6poison5mutex5MutexINtNtNtNtC*5alloc2io8buffered9bufreader9BufReaderNtNtNt*2io5stdio8StdinRawEEE10initializeNCINv*11get_or_initNCNv*5stdin0E0zE0E0*
 .text.*NCINvM*NtNtC*3std4sync4onceNt*4Once15call_once_forceNCNvMNt*9lazy_lockINt*8LazyLockINtNtC*4core6option6OptionNtNtC*8hookcage5cache5StampEE5force0E0*
-.text.*NCINvM*NtNtC*3std4sync4onceNt*4Once9call_onceNCNvNtNtC*8hookcage6advice4heap4room0E0*
 .text.*NCINvNvNtNtNtNtC*4core4iter6traits8iterator8Iterator8find_map5checkReNtNtNtC*8hookcage5agent6moment6MomentNCNvM*Nt*6Events8identify*0E0*
 .text.*NCNvM*NtNtC*8hookcage8commands4hookNt*4Hook6decide*0*
 .text.*NCNvMNtNtNtC*4jiff3fmt8temporal7printerNt*15DateTimePrinter15print_timestamp0*
 .text.*NCNvNtC*8hookcage5audit4open0*
-.text.*NCNvNtNtC*4core3str7pattern13simd_contains*0C*4ureq*
+.text.*NCNvNtNtC*4core3str7pattern13simd_contains*0C*8hookcage*
 .text.*NCNvNtNtNtC*3std3sys3env4unix6getenv0*
 .text.*NvC*17hookcage_matching6listed*
 .text.*NvC*20hookcage_credentials4find*
@@ -121,7 +119,7 @@ SECTIONS {
 .text.*NvM*NtC*8hookcage7verdictNt*7Verdict7reasons*
 .text.*NvM*NtNtC*12clap_builder7builder14possible_valueNt*13PossibleValue7matches*
 .text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalAcj3_E9next_backC*8hookcage*
-.text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalcE9next_backC*3url*
+.text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalcE9next_backC*8hookcage*
 .text.*NvM*NtNtC*4core3str7patternNt*11StrSearcher3new*
 .text.*NvM*NtNtC*5alloc3ffi5c_strNt*7CString19__from_vec_unchecked*
 .text.*NvM*NtNtC*8hookcage8commands4hookNt*4Hook6decide*
@@ -192,8 +190,6 @@ SECTIONS {
 .text.*NvNtNtC*8hookcage5agent6caller6decode*
 .text.*NvNtNtC*8hookcage5agent6fields5texts*
 .text.*NvNtNtC*8hookcage5judge8describe6locate*
-.text.*NvNtNtC*8hookcage6advice4heap4room*
-.text.*NvNtNtC*8hookcage6advice4heap8populate*
 .text.*NvNtNtC*8hookcage8commands4hook3run*
 .text.*NvNtNtC*8hookcage8commands4hook4main*
 .text.*NvNtNtNtC*3std3sys2fs4unix8readlink*
@@ -201,14 +197,10 @@ SECTIONS {
 .text.*NvNtNtNtC*3std3sys3env4unix6getenv*
 .text.*NvNtNtNtC*3std3sys6random5linux19hashmap_random_keys*
 .text.*NvNtNtNtC*4core9core_arch3x865xsave7__xgetbv*
-.text.*NvNtNtNtC*6rustix7backend5param4auxv14init_auxv_impl*
-.text.*NvNtNtNtC*6rustix7backend5param4auxv19pr_get_auxv_dynamic*
-.text.*NvNtNtNtC*6rustix7backend5param4auxv9init_auxv*
 .text.*NvNtNtNtC*8hookcage5audit4mask5named10is_telling*
 .text.*NvNtNtNtNtC*3std3sys12thread_local11destructors10linux_like8register*
 .text.*NvNtNtNtNtC*3std3sys2io5error4unix14is_interrupted*
 .text.*NvNtNtNtNtC*3std3sys2io5error4unix17decode_error_kind*
-.text.*NvNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow11thread_info16set_current_info*
 .text.*NvNtNtNtNtNtC*3std3sys3pal4unix14stack_overflow3imp12make_handler*
 .text.*NvNvM*NtC*4core3fmtNt*9Formatter12pad_integral12write_prefix*
 .text.*NvNvNtC*3std2fs4read5inner*
@@ -229,7 +221,7 @@ SECTIONS {
 .text.*NvX*NtC*3std4pathNt*10ComponentsNtNtNtNtC*4core4iter6traits12double_ended19DoubleEndedIterator9next_back*
 .text.*NvX*NtC*3std4pathNt*10ComponentsNtNtNtNtC*4core4iter6traits8iterator8Iterator4next*
 .text.*NvX*NtC*4core3fmtRINtNtC*5alloc6borrow3CoweENt*7Display3fmtC*8wasmtime*
-.text.*NvX*NtC*4core3fmtReNt*7Display3fmtC*4ureq*
+.text.*NvX*NtC*4core3fmtReNt*7Display3fmtC*8hookcage*
 .text.*NvX*NtC*4jiff9timestampNt*9TimestampINtNtC*4core7convert7TryFromNtNtC*3std4time10SystemTimeE8try_from*
 .text.*NvX*NtC*4jiff9timestampNt*9TimestampNtNtC*4core3fmt7Display3fmt*
 .text.*NvX*NtC*5alloc6stringNt*6StringNtNtC*4core3fmt5Write9write_str*
@@ -244,7 +236,7 @@ SECTIONS {
 .text.*NvX*NtNtC*4core3str5lossyNt*10Utf8ChunksNtNtNtNt*4iter6traits8iterator8Iterator4next*
 .text.*NvX*NtNtC*4core3str7patternNt*11StrSearcherNt*8Searcher10next_match*
 .text.*NvX*NtNtC*4core3str7patternReNt*7Pattern15is_contained_in*
-.text.*NvX*NtNtC*4core4hash3sipINt*6HasherNt*11Sip13RoundsENt*6Hasher5writeC*9indicatif*
+.text.*NvX*NtNtC*4core4hash3sipINt*6HasherNt*11Sip13RoundsENt*6Hasher5writeC*8hookcage*
 .text.*NvX*NtNtC*5alloc2io4utilINtNtNtC*4core2io4util4TakeNtNtNtC*3std2io5stdio5StdinENtNt*4read4Read8read_bufC*8hookcage*
 .text.*NvX*NtNtNtC*4core3fmt3num3impmNt*7Display3fmt*
 .text.*NvX*NtNtNtC*4core4iter8adapters4takeINt*4TakeINtNt*9enumerate9EnumerateINtNtNt*5slice4iter4IterhEEENtNtNt*6traits8iterator8Iterator3nthC*8hookcage*
@@ -323,6 +315,7 @@ SECTIONS {
 .text.*INvNtC*4core3ptr9drop_glueNtNtNtNtC*8wasmtime7runtime9component8instance12InstantiatorEC*8hookcage*
 .text.*INvNtC*8postcard2de10from_bytesNtNtNtC*8wasmtime6engine13serialization8MetadataE*
 .text.*INvNtNtC*8wasmtime7runtime4func27invoke_wasm_and_catch_trapsNtNtC*8hookcage7sandbox5GuestNCINvM*Nt*4Func18call_unchecked_raw*E0E*
+.text.*INvNtNtNtC*6rustix7backend5param4auxv18init_from_aux_iterNt*10AuxPointerE*
 .text.*INvNtNtNtC*8wasmtime7runtime9component8instance9start_rawNtNtC*8hookcage7sandbox5GuestE*
 .text.*INvNtNtNtNtC*4core5slice4sort6shared9smallsort25insertion_sort_shift_leftNtNtC*5alloc6string6StringNvY*NtNt*3cmp10PartialOrd2ltEC*8hookcage*
 .text.*INvNtNtNtNtC*8wasmtime7runtime9component4func5typed12lower_stringNtNtC*8hookcage7sandbox5GuestE*
@@ -400,6 +393,7 @@ SECTIONS {
 .text.*NCINvM*NtNtC*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNtC*17hookcage_contract8bindings9PolicyPreNtNtC*8hookcage7sandbox5GuestEE10initializeNCINv*11get_or_initNCNvM*Nt*7programNt*7Program6linked0E0zE0E0*
 .text.*NCINvM*NtNtC*3std4sync4onceNt*4Once15call_once_forceNCINvMNt*9once_lockINt*8OnceLockINtNtC*5alloc4sync3ArcNtNtC*10subprocess4exec11RedirectionEE10initializeNCINv*11get_or_initNCNvNt*5spawn34get_redirection_to_standard_stream0E0zE0E0*
 .text.*NCINvM*NtNtC*3std4sync4onceNt*4Once15call_once_forceNCNvMNt*9lazy_lockINt*8LazyLockbE5force0E0C*8hookcage*
+.text.*NCINvM*NtNtC*3std4sync4onceNt*4Once9call_onceNCNvNtNtC*8hookcage6advice4heap4room0E0*
 .text.*NCINvM*NtNtC*8wasmtime7runtime5typesNt*8FuncType27with_finality_and_supertypeANt*7ValTypej4_AB1v_j1_E0*
 .text.*NCNvM*NtNtC*8wasmtime7runtime5storeNt*11StoreOpaque17allocate_instance0C*8hookcage*
 .text.*NCNvM*NtNtNtC*8wasmtime7runtime2vm5tableNt*5Table9limit_new0*
@@ -548,6 +542,7 @@ SECTIONS {
 .text.*NvNtC*9once_cell3imp18initialize_or_wait*
 .text.*NvNtNtC*16wasmtime_environ9component5names20alternate_lookup_key*
 .text.*NvNtNtC*8hookcage5judge8supplied10rule_files*
+.text.*NvNtNtC*8hookcage6advice4heap4room*
 .text.*NvNtNtC*8hookcage7sandbox3log4link*
 .text.*NvNtNtC*8hookcage7sandbox5facts4link*
 .text.*NvNtNtC*8hookcage7sandbox5files4link*
@@ -557,6 +552,9 @@ SECTIONS {
 .text.*NvNtNtC*8hookcage7sandbox7payload9hand_over*
 .text.*NvNtNtC*8hookcage7sandbox7program10input_size*
 .text.*NvNtNtC*8wasmtime7runtime11code_memory12section_name*
+.text.*NvNtNtNtC*6rustix7backend5param4auxv14init_auxv_impl*
+.text.*NvNtNtNtC*6rustix7backend5param4auxv19pr_get_auxv_dynamic*
+.text.*NvNtNtNtC*6rustix7backend5param4auxv9init_auxv*
 .text.*NvNtNtNtC*8hookcage5agent6claude6decode6decode*
 .text.*NvNtNtNtC*8hookcage5agent6claude6encode6encode*
 .text.*NvNtNtNtC*8wasmtime7runtime9component8instance12lookup_vmdef*
@@ -812,7 +810,7 @@ SECTIONS {
 .text.*INvMNtC*6anyhow5errorNt*5Error3msgReEC*8hookcage*
 .text.*INvMNtC*6anyhow5errorNt*5Error9constructINtNt*7wrapper12DisplayErrorReEEC*8hookcage*
 .text.*INvMNtC*6anyhow5errorNt*5Error9constructINtNt*7wrapper12MessageErrorReEEC*8hookcage*
-.text.*INvMNtNtC*4core5slice5asciiSh27eq_ignore_ascii_case_chunksKj10_ECs1zf6bHKk30d_8hookcage*
+.text.*INvMNtNtC*4core5slice5asciiSh27eq_ignore_ascii_case_chunksKj10_ECs11eVNcuecNo_8hookcage*
 .text.*INvNtC*4core3ptr9drop_glueINtNtNtNt*4iter8adapters7flatten7FlatMapINtNtNtC*5alloc3vec9into_iter8IntoIterNtC*16hookcage_actions9OperationEINt*3Vec*ENCNvNtNtNtC*8hookcage5agent6gemini6decode6decode*0EE*
 .text.*INvNtC*4core3ptr9drop_glueINtNtNtNtC*5alloc11collections5btree3set8BTreeSetjEEC*16hookcage_actions*
 .text.*INvNtC*4core3ptr9drop_glueNtNtC*12brush_parser3ast10IoRedirectEC*16hookcage_actions*
@@ -935,7 +933,7 @@ SECTIONS {
 .text.*INvM*NtNtC*16hookcage_actions5shell4wordNt*4Word4joinINtNtNtNtC*4core4iter8adapters10filter_map9FilterMapINtNt*6filter6FilterINtNtNt*5slice4iter4IterTNtNtC*5alloc6string6StringINtNt*6option6Option*EEENCNvMNtC*17hookcage_matching7optionsINt*7Options*E6values0ENC*0EE*
 .text.*INvM*NtNtNtC*5alloc11collections5btree6removeINtNt*4node6HandleINt*7NodeRefNtNt*6marker3MutNtNt*6string6StringINtNt*2rc2RcNtNtNtC*16hookcage_actions5shell5scope8VariableENt*4LeafENt*2KVE14remove_leaf_kvNCNvM*NtNt*3map5entryINt*13OccupiedEntry*E9remove_kv0NtNt*5alloc6GlobalE*
 .text.*INvMNtC*15hookcage_inline6objectNt*6Object3newANt*5Piecej1_E*
-.text.*INvMNtC*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceEC*4ureq*
+.text.*INvMNtC*4core3stre12trim_matchesNvMNtNt*4char7methodsc13is_whitespaceEC*8hookcage*
 .text.*INvMNtC*4core3stre16trim_end_matchesNvMNtNt*4char7methodsc13is_whitespaceEC*8hookcage*
 .text.*INvMNtC*4core3stre16trim_end_matchesReEC*15hookcage_inline*
 .text.*INvMNtC*6anyhow5errorNt*5Error3msgNtNtC*5alloc6string6StringEC*8hookcage*
@@ -953,7 +951,7 @@ SECTIONS {
 .text.*INvNtC*4core3ptr9drop_glueINtNtC*5alloc3vec3VecNtNtC*12brush_parser3ast10IoRedirectEE*
 .text.*INvNtC*4core3ptr9drop_glueINtNtC*5alloc3vec3VecNtNtC*12brush_parser3ast4WordEEC*16hookcage_actions*
 .text.*INvNtC*4core3ptr9drop_glueINtNtC*5alloc3vec3VecNtNtC*12brush_parser3ast7CommandEE*
-.text.*INvNtC*4core3ptr9drop_glueINtNtNtC*5alloc11collections9vec_deque8VecDequeTNtNtC*3std4path7PathBufINtNt*3vec3VecINtNtNtC*8gix_glob6search7pattern4ListNtNtC*10gix_ignore6search6IgnoreEEEEEC*8hookcage*
+.text.*INvNtC*4core3ptr9drop_glueINtNtNtC*5alloc11collections9vec_deque8VecDequeTNtNtC*3std4path7PathBufNtNt*6string6StringINtNt*2rc2RcNtNtNtNtC*8hookcage5facts3git4walk7IgnoresEEEE*
 .text.*INvNtC*4core3ptr9drop_glueINtNtNtC*5alloc3vec9into_iter8IntoIterNtNt*6string6StringEEC*8hookcage*
 .text.*INvNtC*4core3ptr9drop_glueINtNtNtNt*4iter8adapters7flatten7FlattenI*INtNt*6result8IntoIterNtNtC*3std2fs7ReadDirEEEEC*8hookcage*
 .text.*INvNtC*4core3ptr9drop_glueINtNtNtNtC*3std11collections4hash3map7HashMapNtNtC*5alloc6string6StringNtNtC*15hookcage_inline6object6ObjectEE*
@@ -972,7 +970,6 @@ SECTIONS {
 .text.*INvNtC*4core3ptr9drop_glueNtNtC*3std7process6OutputEC*8hookcage*
 .text.*INvNtC*4core3ptr9drop_glueNtNtNtC*8hookcage5agent5event6ObjectE*
 .text.*INvNtC*4core3ptr9drop_glueSINtNtC*5alloc3vec3VecNtC*16hookcage_actions9OperationEEC*8hookcage*
-.text.*INvNtC*4core3ptr9drop_glueSINtNtNtC*8gix_glob6search7pattern4ListNtNtC*10gix_ignore6search6IgnoreEEC*8hookcage*
 .text.*INvNtC*4core3ptr9drop_glueSNtNtC*12brush_parser3ast7CommandEC*16hookcage_actions*
 .text.*INvNtC*4core3ptr9drop_glueSNtNtNtC*16hookcage_actions8programs4find6BranchE*
 .text.*INvNtC*6anyhow5error10object_refINtNt*7wrapper12DisplayErrorReEEC*8hookcage*
@@ -1014,6 +1011,7 @@ SECTIONS {
 .text.*NCNvNtNtNtC*8hookcage5agent6gemini6decode6decode*0*
 .text.*NcNtNtNtC*12brush_parser3ast5AndOr2Or0*
 .text.*NvC*15hookcage_inline7effects*
+.text.*NvM*C*7memmap2Nt*4Mmap6advise*
 .text.*NvM*NtC*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE12parse_numberC*8hookcage*
 .text.*NvM*NtC*10serde_json2deINt*12DeserializerNtNt*4read7StrReadE13parse_integerC*8hookcage*
 .text.*NvM*NtC*12brush_parser3astNt*12CompoundList9fmt_items*
@@ -1029,6 +1027,7 @@ SECTIONS {
 .text.*NvM*NtC*5alloc2rcINt*2RcNtNtNtC*16hookcage_actions5shell4lift4PartE9drop_slow*
 .text.*NvM*NtC*5alloc2rcINt*2RcNtNtNtC*16hookcage_actions5shell5scope5PlaceE9drop_slow*
 .text.*NvM*NtC*5alloc2rcINt*2RcNtNtNtC*16hookcage_actions5shell5scope8FunctionE9drop_slow*
+.text.*NvM*NtC*5alloc2rcINt*2RcNtNtNtNtC*8hookcage5facts3git4walk7IgnoresE9drop_slow*
 .text.*NvM*NtC*5alloc2rcINt*2RcSNtC*15hookcage_inline5PieceE9drop_slow*
 .text.*NvM*NtC*5alloc2rcINt*2RcSNtNtC*15hookcage_inline6object6ObjectE9drop_slow*
 .text.*NvM*NtC*5alloc2rcINt*2RceE9drop_slowC*15hookcage_inline*
@@ -1083,6 +1082,7 @@ SECTIONS {
 .text.*NvM*NtNtC*16hookcage_actions5shell7targetsNt*5Shell4read*
 .text.*NvM*NtNtC*16hookcage_actions5shell7targetsNt*5Shell9is_folder*
 .text.*NvM*NtNtC*16hookcage_actions5shell7targetsNt*5Shell9read_path*
+.text.*NvM*NtNtC*3std3ffi6os_strNt*5OsStr18to_ascii_lowercase*
 .text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalAcja_E9next_backC*16hookcage_actions*
 .text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalcE19next_back_inclusiveC*8hookcage*
 .text.*NvM*NtNtC*4core3str4iterINt*13SplitInternalcE4nextC*8hookcage*
@@ -1102,6 +1102,7 @@ SECTIONS {
 .text.*NvMNtC*16hookcage_actions5patchNt*5Patch5begin*
 .text.*NvMNtC*16hookcage_actions5patchNt*5Patch6extend*
 .text.*NvMNtC*17hookcage_matching4globNt*7Anchors7matches*
+.text.*NvMNtC*7memmap22osNt*9MmapInner3map*
 .text.*NvMNtC*9gix_index6decodeNt*5State10from_bytes*
 .text.*NvMNtNtC*15hookcage_inline5lexer7stringsNt*5Lexer6string*
 .text.*NvMNtNtC*15hookcage_inline7machine10statementsNt*7Machine5block*
@@ -1269,6 +1270,7 @@ SECTIONS {
 .text.*NvX*NtC*6anyhow5errorNt*5ErrorNtNtC*4core3fmt7Display3fmt*
 .text.*NvX*NtC*6anyhow7wrapperINt*12DisplayErrorNtNtC*5alloc6string6StringENtNtC*4core3fmt5Debug3fmtC*8hookcage*
 .text.*NvX*NtC*6anyhow7wrapperINt*12DisplayErrorReENtNtC*4core3fmt5Debug3fmtC*8hookcage*
+.text.*NvX*NtC*7memmap22osNt*9MmapInnerNtNtNtC*4core3ops4drop4Drop4drop*
 .text.*NvX*NtNtC*12clap_builder7builder12value_parserFG_RL0_eEINtNtC*4core6result6ResultjNtNtNt*3num5error13ParseIntErrorENt*14AnyValueParser15possible_valuesC*8hookcage*
 .text.*NvX*NtNtC*4core3fmt3nummNt*5Debug3fmt*
 .text.*NvX*NtNtC*4core3str7patternNt*11StrSearcherNt*8Searcher4next*

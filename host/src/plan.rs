@@ -49,7 +49,7 @@ pub struct Step {
 /// All that decides what a policy does with an event.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 pub struct Setup {
-    /// Its module's digest.
+    /// Its digest, which also tells the guards of a bundle apart.
     pub sha256: String,
     /// A JSON object.
     pub settings: String,

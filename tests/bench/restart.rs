@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 
 use anyhow::Result;
-use rustix::fs::{Advice, fadvise};
+use rustix::fs::{Advice, FsWord, fadvise, statfs};
 
 use crate::inputs::captured;
 use crate::lab::Lab;
@@ -11,6 +11,10 @@ use crate::{hook, start};
 
 pub fn report(binary: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
+    if statfs(folder.path())?.f_type == libc::TMPFS_MAGIC as FsWord {
+        println!("\nSKIPPED: it needs TMPDIR to be on a disk.");
+        return Ok(());
+    }
     let copy = folder.path().join("hookcage");
     fs::copy(binary, &copy)?;
     let lab = Lab::new(&copy.to_string_lossy())?;

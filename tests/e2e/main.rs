@@ -30,6 +30,7 @@ mod init;
 mod install;
 mod journey;
 mod lab;
+mod layout;
 mod letter_case;
 mod limits;
 mod managed;

@@ -7,8 +7,6 @@ use std::path::Path;
 
 use memmap2::{Advice, Mmap};
 
-use super::HUGE_PAGE;
-
 // Where `build.rs` starts the process. Before `main`, libc relocates some 400 KB of tables, so no
 // Rust can run yet. This fetches those pages, the variables and some stack, and goes on to the usual
 // start with the stack and `rdx` as they were.
@@ -39,7 +37,7 @@ std::arch::global_asm!(
 
 // `build.rs` sends `pthread_getattr_np` here, and this fails its first call. That is Rust's runtime
 // asking where the main stack ends, for which glibc would read /proc/self/maps. The answer only puts
-// a name to an overflow, which stays a SIGSEGV that `failsafe` answers.
+// a name to an overflow, which is then a plain SIGSEGV. In the hook, `failsafe` answers that.
 #[cfg(target_arch = "x86_64")]
 std::arch::global_asm!(
     ".pushsection .text.hookcage_stack, \"ax\"",
@@ -58,13 +56,15 @@ std::arch::global_asm!(
 /// Has the code that calls run kept in one huge page, which later processes map with one fault and
 /// not thirty. That takes some milliseconds, and lasts while the binary stays in memory.
 pub fn gather_code() {
-    unsafe extern "C" {
-        fn hookcage_entry();
-    }
+    #[cfg(target_arch = "x86_64")]
     if cfg!(is_laid_out) {
-        let start = (hookcage_entry as *mut libc::c_void).map_addr(|at| at & !(HUGE_PAGE - 1));
+        unsafe extern "C" {
+            fn hookcage_entry();
+        }
+        let size = super::HUGE_PAGE;
+        let start = (hookcage_entry as *mut libc::c_void).map_addr(|at| at & !(size - 1));
         // SAFETY: it changes no byte.
-        unsafe { libc::madvise(start, HUGE_PAGE, libc::MADV_COLLAPSE) };
+        unsafe { libc::madvise(start, size, libc::MADV_COLLAPSE) };
     }
 }
 

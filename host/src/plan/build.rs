@@ -7,6 +7,7 @@ use hookcage_contract::Needs;
 use hookcage_manifest::{CONVERSATION, EventKind, REWRITE, Wants};
 
 use super::{Built, Entry, General, Off, Route, Setup, Sources, Step, Stored, Workshop};
+use crate::binary;
 use crate::named::Command;
 use crate::sandbox::{self, Program};
 use crate::site::Tier;
@@ -14,7 +15,6 @@ use crate::supply::{
     Admission, Instance, Oversight, Request, Scope, VerifiedModule, check_grants, commands_in,
     globs_in, hint, rule_files_in, standard,
 };
-use crate::{advice, binary};
 
 enum Outcome {
     On(Box<Entry>, Program),
@@ -59,7 +59,6 @@ impl Workshop<'_> {
             };
             steps.push((route, Step { name: name.clone(), setup, program }));
         }
-        advice::gather_code();
         self.keep((plan.entries.len() == steps.len()).then_some(&plan))?;
         Ok(Built { steps, off: plan.off, general: plan.general, is_ignored: false })
     }

@@ -11,7 +11,7 @@ use crate::cache::Cache;
 use crate::sandbox::{self, CPU_SECONDS, Code, CompileError, Program, Sandbox};
 use crate::site::{Site, Tier};
 use crate::supply::{Oversight, VerifiedModule};
-use crate::{files, journal};
+use crate::{advice, files, journal};
 
 /// Ends the name of the record of why a module does not compile.
 const FAILED: &str = "-failed";
@@ -149,7 +149,10 @@ impl<'a> Workshop<'a> {
                     && (self.site.tier != Tier::Project || files::is_old(path))
             });
             // Without it the next call is only slower.
-            let _ = cache.put(&file_of(self.site), &postcard::to_vec(plan)?);
+            if cache.put(&file_of(self.site), &postcard::to_vec(plan)?).is_ok() {
+                // The binary may be new.
+                advice::gather_code();
+            }
         }
         Ok(())
     }

@@ -84,6 +84,7 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
         }
         (Some(_), _) => stderr.trim().trim_start_matches("hookcage: ").into(),
         (_, Some(libc::SIGXCPU)) => format!("it needs more than {cpu_seconds} s of processor time"),
+        // The second is how the main thread overflows its stack.
         (_, Some(libc::SIGABRT | libc::SIGSEGV)) => {
             format!("it crashes the compiler, or needs more than {} GiB", MEMORY >> 30)
         }

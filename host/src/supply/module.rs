@@ -63,12 +63,12 @@ impl Module {
     }
 
     pub(super) fn standard(standard: &Standard) -> Result<Self> {
-        static BUNDLE: OnceLock<String> = OnceLock::new();
+        static BUNDLE_DIGEST: OnceLock<String> = OnceLock::new();
         let Standard { name, bytes, is_bundled } = *standard;
         if !is_bundled {
             return Self::parse(bytes.into(), digest(bytes), None);
         }
-        Self::parse(bytes.into(), BUNDLE.get_or_init(|| digest(bytes)).clone(), Some(name))
+        Self::parse(bytes.into(), BUNDLE_DIGEST.get_or_init(|| digest(bytes)).clone(), Some(name))
     }
 
     /// `member` names one of the policies in the binary's own bundle.

@@ -1321,3 +1321,6 @@ SECTIONS {
 )
 }
 } INSERT BEFORE .text;
+SECTIONS {
+.rodata.policies : { *(.rodata.*6supply8standard*9COMPONENT*) }
+} INSERT AFTER .rodata;

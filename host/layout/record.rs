@@ -28,6 +28,13 @@ const ALWAYS: &str = "\
 *libc.a:*(EXCLUDE_FILE(*:dns* *:gconv_simple.o *:nscd* *:*printf* *:res* *:*scanf* *:strto*) .text*)
 ";
 
+/// Without the embedded policies, the constants fit in the first huge page.
+const POLICIES: &str = "\
+SECTIONS {
+.rodata.policies : { *(.rodata.*6supply8standard*9COMPONENT*) }
+} INSERT AFTER .rodata;
+";
+
 fn main() -> Result<()> {
     let binary = std::env::args().nth(1).context("give the path of a binary with symbols")?;
     let (crate_root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
@@ -56,7 +63,7 @@ fn main() -> Result<()> {
         }
     }
     script += "}\n} INSERT BEFORE .text;\n";
-    Ok(fs::write(crate_root.join("layout/hot.ld"), script)?)
+    Ok(fs::write(crate_root.join("layout/hot.ld"), script + POLICIES)?)
 }
 
 fn command(home: &Path, program: &str) -> Command {

@@ -8,7 +8,7 @@ use crate::lab::BINARY;
 const HUGE_PAGE: u64 = 2 << 20;
 
 #[test]
-fn the_code_that_calls_run_starts_a_huge_page() {
+fn the_constants_and_the_hot_code_each_have_a_huge_page() {
     let bytes = std::fs::read(BINARY).unwrap();
     let binary = ElfFile64::<Endianness>::parse(&*bytes).ok();
     let Some((binary, hot)) =
@@ -19,4 +19,6 @@ fn the_code_that_calls_run_starts_a_huge_page() {
     let (offset, _) = hot.file_range().unwrap();
     assert_eq!([hot.address() % HUGE_PAGE, offset % HUGE_PAGE], [0, 0]);
     assert_eq!(binary.entry() / HUGE_PAGE, hot.address() / HUGE_PAGE);
+    let constants = binary.section_by_name(".rodata").unwrap();
+    assert!(constants.address() + constants.size() <= HUGE_PAGE, "{constants:?}");
 }

@@ -53,18 +53,21 @@ std::arch::global_asm!(
     unknown = const libc::ENOSYS,
 );
 
-/// Has the code that calls run kept in one huge page, which later processes map with one fault and
-/// not thirty. That takes some milliseconds, and lasts while the binary stays in memory.
+/// Has the constants and the code that calls use kept in a huge page each, which later processes map
+/// with two faults and not fifty. That takes some milliseconds, and lasts while they stay in memory.
 pub fn gather_code() {
     #[cfg(target_arch = "x86_64")]
     if cfg!(is_laid_out) {
         unsafe extern "C" {
-            fn hookcage_entry();
+            static __ehdr_start: u8;
+            static hookcage_entry: u8;
         }
-        let size = super::HUGE_PAGE;
-        let start = (hookcage_entry as *mut libc::c_void).map_addr(|at| at & !(size - 1));
-        // SAFETY: it changes no byte.
-        unsafe { libc::madvise(start, size, libc::MADV_COLLAPSE) };
+        let (size, first) = (super::HUGE_PAGE, &raw const __ehdr_start);
+        let code = (&raw const hookcage_entry).map_addr(|at| at & !(size - 1));
+        for page in [first, code] {
+            // SAFETY: it changes no byte.
+            unsafe { libc::madvise(page.cast_mut().cast(), size, libc::MADV_COLLAPSE) };
+        }
     }
 }
 

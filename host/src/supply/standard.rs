@@ -18,19 +18,23 @@ impl Standard {
     }
 }
 
+/// The bytes of a component. They have a name, by which `layout/` keeps them from among the constants.
+macro_rules! built {
+    ($name:literal) => {{
+        const BYTES: &[u8] = include_bytes!(concat!("../../../policies/built/", $name, ".wasm"));
+        static COMPONENT: [u8; BYTES.len()] = *BYTES.as_array().unwrap();
+        &COMPONENT
+    }};
+}
+
 macro_rules! standard {
     ($name:literal) => {
-        Standard {
-            name: $name,
-            bytes: include_bytes!(concat!("../../../policies/built/", $name, ".wasm")),
-            is_bundled: false,
-        }
+        Standard { name: $name, bytes: built!($name), is_bundled: false }
     };
 }
 
 const fn guard(name: &'static str) -> Standard {
-    static BUNDLE: &[u8] = include_bytes!("../../../policies/built/guards.wasm");
-    Standard { name, bytes: BUNDLE, is_bundled: true }
+    Standard { name, bytes: built!("guards"), is_bundled: true }
 }
 
 /// These are on in a new config.

@@ -12,7 +12,7 @@ const RUNS: usize = 100;
 const MEMORY_RUNS: usize = 15;
 
 /// How many different events of a kind are sent, if they are small and if they are large.
-pub const SMALL: usize = 50;
+const SMALL: usize = 50;
 const LARGE: usize = 4;
 
 /// Events of one kind.
@@ -73,16 +73,18 @@ fn others() -> [Workload; 10] {
 
 pub fn report(binary: &str) -> Result<()> {
     let lab = Lab::new(binary)?;
-    measure(&lab, everyday(&lab, SMALL)?.into_iter().chain(others()))?;
+    measure(&lab)?;
     let least = memory::peak(MEMORY_RUNS, &timing::floor())?;
     println!("\nThe goal for an everyday call is 8 MB. That of `true` measures as {least:.1} MB.");
     Ok(())
 }
 
-pub fn measure(lab: &Lab, workloads: impl IntoIterator<Item = Workload>) -> Result<()> {
+pub fn measure(lab: &Lab) -> Result<()> {
     let columns = ["Event", "ms", "`true`, ms", "x `true`", "Goal", "bash and jq, ms", "Peak MB"];
     table::start(RUNS, &columns);
-    for Workload { name, events, verdict, goal } in workloads {
+    for Workload { name, events, verdict, goal } in
+        everyday(lab, SMALL)?.into_iter().chain(others())
+    {
         let hook = lab.calls("claude", &events, verdict).context(name)?;
         let jobs = [hook, timing::floor(), lab.script(&events)];
         let times = timing::medians(RUNS, &jobs)?;

@@ -1,4 +1,4 @@
-//! Everyday calls once the binary and the cache have come back from disk, as after a restart.
+//! The calls of [`hook`] once the binary and the cache have come back from disk, as after a restart.
 
 use std::fs::{self, File};
 
@@ -18,12 +18,11 @@ pub fn report(binary: &str) -> Result<()> {
     let copy = folder.path().join("hookcage");
     fs::copy(binary, &copy)?;
     let lab = Lab::new(&copy.to_string_lossy())?;
-    let workloads = hook::everyday(&lab, hook::SMALL)?;
     for path in start::cached(&lab)?.into_iter().chain([copy]).filter(|path| !path.is_symlink()) {
         let file = File::open(path)?;
         file.sync_all()?;
         fadvise(file, 0, None, Advice::DontNeed)?;
     }
     lab.hook("claude", &captured("claude/SessionStart-startup", &[]))?.run()?;
-    hook::measure(&lab, workloads)
+    hook::measure(&lab)
 }

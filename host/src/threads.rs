@@ -7,7 +7,8 @@ use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::process::{Resource, getrlimit};
 
-const MOST: usize = 4;
+/// As many as work of a second or so can use.
+pub const FEW: usize = 4;
 
 /// In bytes, as the main thread usually has.
 const STACK: usize = 8 << 20;
@@ -18,9 +19,9 @@ pub fn is_address_space_limited() -> bool {
     *IS_LIMITED
 }
 
-/// A thread for each of a few cores. Where threads or address space are short, it is this one alone.
-pub fn pool() -> Result<ThreadPool> {
-    let count = thread::available_parallelism().map_or(1, usize::from).min(MOST);
+/// A thread for each core, up to `most`. Where threads or address space are short, it is this one alone.
+pub fn pool(most: usize) -> Result<ThreadPool> {
+    let count = thread::available_parallelism().map_or(1, usize::from).min(most);
     if !is_address_space_limited()
         && let Ok(pool) = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK).build()
     {

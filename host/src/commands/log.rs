@@ -64,7 +64,7 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
     let project = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
     let query = Query { needles: args.needles(), project, zone: TimeZone::system(), args };
     let (mut matches, mut damaged, mut newer) = (0, 0, 0);
-    let threads = threads::pool()?;
+    let threads = threads::pool(threads::FEW)?;
     let mut rows_of = |block: Result<Vec<u8>>| -> Result<Vec<String>> {
         let block = block?;
         let ends = memchr::memchr_iter(b'\n', &block).chain([block.len()]);

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
-use std::thread::available_parallelism;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::HumanCount;
@@ -16,18 +15,15 @@ use super::target::project_around;
 use crate::agent::Agent;
 use crate::author::trial::for_trying;
 use crate::home::Home;
-use crate::machine;
 use crate::plan::{Built, Roster, Workshop};
 use crate::replay::{Count, Replay, Report};
 use crate::sandbox::Sandbox;
 use crate::site::Site;
 use crate::supply::{Scope, Source, VerifiedModule, check_grants, check_provided, presets};
 use crate::terminal::{self, say, shortened};
+use crate::{machine, threads};
 
 const MAX_THREADS: usize = 16;
-
-/// Bytes of stack for each, which is what the hook's own has.
-const STACK: usize = 8 << 20;
 
 /// The most characters of a call in the table.
 const MAX_SHOWN: usize = 120;
@@ -68,13 +64,9 @@ pub struct Args {
 pub fn run(args: Args, home: &Home) -> Result<()> {
     let transcripts = transcripts(&args, home)?;
     let within = args.project.as_ref().map(|folder| project_around(folder, home)).transpose()?;
-    let threads = available_parallelism()?.get().min(MAX_THREADS);
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(STACK)
-        .start_handler(|_| machine::take_as_still())
-        .build_global()?;
-    let sandbox = Sandbox::pooled(threads as u32)?;
+    let threads = threads::pool(MAX_THREADS)?;
+    threads.broadcast(|_| machine::take_as_still());
+    let sandbox = Sandbox::pooled(threads.current_num_threads() as u32)?;
     let try_out = |source: &String| {
         candidate(source, &args, home, &sandbox).with_context(|| format!("cannot try {source}"))
     };
@@ -102,10 +94,12 @@ pub fn run(args: Args, home: &Home) -> Result<()> {
         most_examples: args.examples,
     };
     let total = transcripts.iter().map(|(_, size)| size).sum();
-    let report = terminal::counting("Replaying", total, |advance| {
-        let mut run = replay.begin();
-        transcripts.iter().try_for_each(|(path, _)| run.read(path, advance))?;
-        run.finish()
+    let report = threads.install(|| {
+        terminal::counting("Replaying", total, |advance| {
+            let mut run = replay.begin();
+            transcripts.iter().try_for_each(|(path, _)| run.read(path, advance))?;
+            run.finish()
+        })
     })?;
     if args.json { terminal::json(&report) } else { print(&report, &uncertain) }
 }

@@ -96,7 +96,7 @@ pub fn compile(module: &VerifiedModule, cpu_seconds: u64) -> Result<Compiled, Co
 /// The child's side: a module on standard input, its code on standard output.
 pub fn compile_from_stdin(cpu_seconds: u64) -> Result<()> {
     // Both depend on the limits that are inherited. The threads share the caps.
-    let (compiler, threads) = (compiler()?, threads::pool()?);
+    let (compiler, threads) = (compiler()?, threads::pool(threads::FEW)?);
     for (resource, cap) in caps(cpu_seconds) {
         let current = Some(inherited_below(resource, cap).unwrap_or(cap));
         setrlimit(resource, Rlimit { current, ..getrlimit(resource) })?;

@@ -18,7 +18,6 @@ use hookcage_matching::Glob;
 use memory::Holds;
 use tally::Tally;
 
-use crate::audit;
 use crate::call::{Call, Rewrite};
 use crate::home::Home;
 use crate::machine::Disk;
@@ -27,9 +26,9 @@ use crate::plan::{Off, Plan, Roster, Step};
 use crate::sandbox::Sandbox;
 use crate::site::{Site, Tier};
 use crate::state::Session;
-use crate::terminal;
 use crate::verdict::{Decision, HOST, Verdict};
 use crate::waiver::Waivers;
+use crate::{advice, audit, terminal};
 
 /// The events at which the user is sure to see what they are told.
 const WATCHED: [EventKind; 3] = [EventKind::PreTool, EventKind::Prompt, EventKind::SessionStart];
@@ -164,6 +163,9 @@ impl Judge<'_> {
             self.hear(site, &subject).map_err(|error| {
                 anyhow!("{error:#}. The user can fix the file, and check it with `hookcage verify`")
             })?;
+        }
+        if subject.kind == EventKind::SessionStart {
+            advice::gather_code();
         }
         if let Some(call) = LazyCell::get(&subject.description) {
             self.tally.verdict.output = self.tally.changed_output(call);

@@ -194,7 +194,6 @@ impl Plan {
         {
             advice::read_ahead(code.path());
         }
-        advice::gather_code();
     }
 
     pub fn off(&self) -> &[Off] {

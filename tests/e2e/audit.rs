@@ -19,7 +19,7 @@ fn captured(lab: &Lab, name: &str) -> Value {
 
 #[test]
 fn a_line_says_who_did_what_and_what_came_of_it() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     let call = json!({"agent_id": "7", "agent_type": "helper", "tool_use_id": "c1", "tool_name": "Bash", "tool_input": {"command": "echo a >> .env"}});
     let reasons = lab.send("PreToolUse", call).exits(2).stderr;
     let digest = |name| lab.run(&["inspect", name, "--json"]).json()["sha256"].clone();
@@ -137,7 +137,7 @@ fn hooks_that_overlap_and_rotate_lose_and_tear_no_line() {
 
 #[test]
 fn a_log_that_cannot_be_written_changes_no_verdict() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write("~/victim", "");
     lab.link(LOG, lab.path("~/victim"));
     lab.bash("ls").only_tells("cannot write the audit log");
@@ -158,7 +158,7 @@ fn the_user_can_switch_it_off_and_a_project_cannot() {
 
 #[test]
 fn log_filters_and_shows_text_as_text() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.run(&["log"]).exits(0).says("No such event");
     lab.write(LOG, "{\"version\":1,\"time\":\"2020-05-01T12:00:00.000Z\",\"verdict\":\"pass\",\"project\":\"/old\"}\n{\"version\":1,\"time\":\"cut");
     lab.hook(&[], in_session("one", "echo a > .env"));

@@ -21,7 +21,7 @@ fn cached(lab: &Lab) -> BTreeMap<PathBuf, (i64, i64)> {
 
 #[test]
 fn modules_are_compiled_once_into_a_private_folder() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.run(&["init"]).exits(0);
     assert_eq!(fs::metadata(lab.path(CACHE)).unwrap().mode() & 0o777, 0o700);
     let mut before = cached(&lab);
@@ -59,7 +59,7 @@ fn altered_code_is_never_run() {
 
 #[test]
 fn a_folder_that_others_could_enter_is_rebuilt() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.bash("ls").is_silent();
     let before = cached(&lab);
     fs::set_permissions(lab.path(CACHE), Permissions::from_mode(0o777)).unwrap();
@@ -70,7 +70,7 @@ fn a_folder_that_others_could_enter_is_rebuilt() {
 
 #[test]
 fn another_binary_makes_its_own_plan() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.bash("ls").is_silent();
     let (before, plan) = (cached(&lab), lab.path(CACHE).join("plan"));
     Outcome::of(lab.command("cp").args([BINARY, "newer"]), b"").exits(0);
@@ -80,7 +80,7 @@ fn another_binary_makes_its_own_plan() {
 
 #[test]
 fn without_a_folder_to_write_to_it_compiles_in_memory() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write("~/.local", "a file in the way");
     lab.bash("rm -rf ~").denies("destructive/home");
     lab.bash("rm -rf build").only_tells("cannot write the audit log");
@@ -105,7 +105,7 @@ fn a_failure_to_compile_is_remembered_until_the_user_checks_again() {
 
 #[test]
 fn calls_that_race_on_a_cold_cache_all_get_the_verdict() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     std::thread::scope(|scope| {
         for _ in 0..8 {
             scope.spawn(|| lab.bash("rm -rf ~").denies("destructive/home"));

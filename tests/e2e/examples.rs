@@ -12,7 +12,7 @@ fn copy(lab: &Lab, example: &str, to: &str) {
 
 #[test]
 fn the_solo_developer_has_every_standard_policy() {
-    let lab = Lab::standard();
+    let lab = Lab::empty();
     copy(&lab, "solo", "~/");
     lab.run(&["init"]).exits(0);
     assert_eq!(lab.run(&["verify", "--json"]).exits(0).json().as_array().unwrap().len(), 16);

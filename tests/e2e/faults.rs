@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, symlink};
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -10,7 +9,7 @@ use serde_json::json;
 
 use crate::lab::{
     BINARY, CACHE, CONFIG, DEBUG_BINARY, Lab, MARKER, Outcome, SETTINGS, after_tool, eventually,
-    in_session, key,
+    in_session, key, seal,
 };
 use crate::managed::in_mount_namespace;
 use crate::modules::{built, denying, manifest, patched, policy};
@@ -19,7 +18,7 @@ const DENIED: &str = "rm -rf ~";
 const ASKED: &str = "rm .env";
 
 fn lab() -> Lab {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write(".env", "");
     lab
 }
@@ -230,8 +229,8 @@ fn a_hostile_environment_changes_no_verdict() {
 fn sealed_code_from_another_version_or_processor_is_compiled_anew() {
     let lab = Lab::bare();
     lab.add(&lab.signed("a", &denying(&manifest("a"), "says no")), &[]).exits(0);
-    let seal = lab.files(CACHE, ".seal").into_iter().find(|seal| !seal.ends_with("plan.seal"));
-    let (code, seal) = seal.map(|seal| (seal.with_extension(""), seal)).unwrap();
+    let link = lab.files(CACHE, ".seal").into_iter().find(|link| !link.ends_with("plan.seal"));
+    let code = link.unwrap().with_extension("");
     let own = fs::read(&code).unwrap();
     // wasmtime's version follows its length, and comes just before the name of the processor.
     let arch = format!("{}-", std::env::consts::ARCH);
@@ -245,14 +244,7 @@ fn sealed_code_from_another_version_or_processor_is_compiled_anew() {
     ];
     for bytes in foreign {
         fs::write(&code, &bytes).unwrap();
-        let made = fs::metadata(&code).unwrap();
-        let stamp = [made.uid().into(), made.mode().into(), made.size(), made.ino()]
-            .into_iter()
-            .chain([made.ctime(), made.ctime_nsec()].map(i64::cast_unsigned));
-        let stamp = Vec::from_iter(stamp.map(|part| format!("{part:x}"))).join("-");
-        assert_eq!(fs::read_link(&seal).unwrap().to_str().unwrap().split('-').count(), 6);
-        fs::remove_file(&seal).unwrap();
-        symlink(stamp, &seal).unwrap();
+        seal(&code);
         lab.bash("ls").denies("says no");
         assert!(fs::read(&code).unwrap() == own);
     }

@@ -26,7 +26,7 @@ fn fixture(path: &str) -> std::io::Result<Vec<u8>> {
 }
 
 fn laid_out() -> Lab {
-    let (lab, top) = (Lab::standard(), repository("tests/formats/1/home"));
+    let (lab, top) = (Lab::empty(), repository("tests/formats/1/home"));
     for entry in WalkDir::new(&top).into_iter().map(Result::unwrap) {
         let path = format!("~/{}", entry.path().strip_prefix(&top).unwrap().display());
         if entry.path_is_symlink() {

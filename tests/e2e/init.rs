@@ -31,7 +31,7 @@ fn entry(lab: &Lab, event: &str) -> Value {
 
 #[test]
 fn the_registered_entry_guards_whatever_the_environment() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.run(&["init"]).exits(0).says("destructive, paths").says("can switch off");
     let entry = entry(&lab, "PreToolUse");
     lab.write("decoy/.config/hookcage/hookcage.toml", "version = 1\n");
@@ -188,7 +188,7 @@ fn new_settings_respect_the_umask() {
 
 #[test]
 fn init_does_not_register_a_hook_that_would_refuse_everything() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write(CONFIG, "version = 1\n[policies.a]\nsource = 'std:a'\n");
     lab.run(&["init"]).exits(1).says("unknown standard policy `a`");
     assert!(!lab.path(SETTINGS).exists());

@@ -8,7 +8,7 @@ use crate::modules::{built, handmade, manifest, patched, policy, with_manifest};
 
 #[test]
 fn a_policy_goes_from_a_file_to_a_verdict_and_out_again() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write("db/migrations/1.sql", "");
     let module = built("frozen-migrations");
     let sha256 = hex::encode(Sha256::digest(&module));
@@ -53,7 +53,7 @@ fn a_policy_goes_from_a_file_to_a_verdict_and_out_again() {
 
 #[test]
 fn a_standard_policy_can_be_removed_and_added_back() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.run(&["remove", "paths"]).exits(0);
     lab.bash("echo >> .env").is_silent();
     lab.run(&["add", "std:paths", "--yes"]).exits(0);
@@ -125,7 +125,7 @@ fn a_capability_needs_the_request_and_the_grant() {
 
 #[test]
 fn a_module_cannot_take_anothers_name() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     let file = lab.signed("paths", &policy("paths", "", ""));
     lab.add(&file, &[]).exits(1).says("installed already").says("--name");
     lab.add(&file, &["--name", "hookcage"]).exits(1).says("cannot be named");

@@ -99,7 +99,7 @@ fn a_policy_is_written_published_installed_updated_and_restored() {
         user.run(&["update"]).exits(0).says("frozen-migrations 0.1.0 -> frozen-migrations 0.2.0");
         user.bash("echo >> db/migrations/1.sql").denies("is frozen");
 
-        let empty = Lab::standard();
+        let empty = Lab::empty();
         empty.write("db/migrations/1.sql", "");
         [CONFIG, LOCK, SIGNERS].into_iter().for_each(|file| empty.write(file, user.read(file)));
         if registry.host == registries[1].host {

@@ -1,5 +1,6 @@
 //! A throwaway home with a project in it.
 
+mod code;
 mod outcome;
 
 use std::ffi::OsString;
@@ -7,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use code::seal;
 pub use outcome::Outcome;
 use rand::SeedableRng;
 use rand::distr::{Alphanumeric, SampleString};
@@ -84,8 +86,8 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// A lab with no config, so that all the standard policies are on.
-    pub fn standard() -> Self {
+    /// A lab that hookcage has not touched. With no config, all the guards are on.
+    pub fn empty() -> Self {
         let root = TempDir::new().unwrap();
         let home = root.path().canonicalize().unwrap().join("dev");
         let project = home.join("app");
@@ -93,23 +95,37 @@ impl Lab {
         Self { _root: root, home, project, env: Vec::new() }
     }
 
-    /// A lab with only `destructive` and `paths` on.
-    pub fn new() -> Self {
-        let lab = Self::standard();
+    /// The same, with the guards' code in its cache.
+    pub fn standard() -> Self {
+        let lab = Self::empty();
+        lab.precompile("guards");
+        lab
+    }
+
+    /// A lab with only `destructive` and `paths` on, and no cache.
+    pub fn cold() -> Self {
+        let lab = Self::empty();
         lab.write(CONFIG, TWO_POLICIES);
         lab
     }
 
-    /// A lab with no policy on.
+    /// The same, with their code in its cache.
+    pub fn new() -> Self {
+        let lab = Self::cold();
+        lab.precompile("guards");
+        lab
+    }
+
+    /// A lab with no policy on, and no cache.
     pub fn bare() -> Self {
-        let lab = Self::standard();
+        let lab = Self::empty();
         lab.write(CONFIG, "version = 1\n");
         lab
     }
 
     /// A lab with only these standard policies on, and `toml` in its config.
     pub fn with(policies: &str, toml: &str) -> Self {
-        let lab = Self::standard();
+        let lab = Self::empty();
         lab.configure(policies, toml);
         lab
     }
@@ -119,6 +135,7 @@ impl Lab {
         let tables = String::from_iter(policies.split(' ').map(table));
         self.write(CONFIG, format!("version = 1\n{tables}{toml}\n"));
         for name in policies.split(' ') {
+            self.precompile(code::component_of(name));
             self.run(&["add", &format!("std:{name}"), "--yes"]).exits(0);
         }
     }
@@ -290,6 +307,7 @@ impl Lab {
     /// Installs the probe, set to `act`.
     pub fn probe(&self, act: &str) {
         let file = self.signed("probe", &crate::modules::built("probe"));
+        self.precompile("probe");
         self.add(&file, &["--grant", "conversation", "--set", &format!("act={act}")]).exits(0);
     }
 
@@ -301,6 +319,7 @@ impl Lab {
         let (act, text) = (format!("act={act}"), format!("text={}", json!(text)));
         let grants = ABLE_GRANTS.iter().flat_map(|grant| ["--grant", grant]);
         let args = Vec::from_iter(grants.chain(["--name", name, "--set", &act, "--set", &text]));
+        self.precompile("able");
         self.add(&self.signed("able", &crate::modules::built("able")), &args).exits(0);
     }
 

@@ -161,7 +161,7 @@ fn each_agents_settings_are_guarded_and_given_back() {
 #[test]
 fn a_home_may_be_a_link_and_have_any_name() {
     for (home, target) in [("Zoë O'Neil [2]", None), ("link {a,b}", Some("диск 日本語*"))] {
-        let mut lab = Lab::standard();
+        let mut lab = Lab::empty();
         let top = lab.home.with_file_name(home);
         if let Some(target) = target {
             fs::create_dir(top.with_file_name(target)).unwrap();

@@ -68,7 +68,7 @@ fn call(lab: &Lab, number: usize) -> &'static str {
 fn many_calls_at_once_while_policies_come_and_go() {
     const CALLS: usize = 10_000;
     const AT_ONCE: usize = 32;
-    let lab = Lab::standard();
+    let lab = Lab::empty();
     lab.run(&["init"]).exits(0);
     lab.write(CONFIG, lab.read(CONFIG) + "\n[log]\nrotate-at-kb = 1000\nkeep = 100\n");
     commit_to(&lab, "stays", &policy("stays", "", ""), &[]);

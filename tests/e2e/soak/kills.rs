@@ -104,7 +104,7 @@ fn kill_changing(lab: &Lab, args: &[&str], files: &[&str], holds: impl Fn() -> b
 #[test]
 #[ignore = "make soak"]
 fn of_init() {
-    let (lab, theirs) = (Lab::new(), "{\n\t\"model\": \"opus\", \"hooks\": {\"Stop\": []}\n}\n");
+    let (lab, theirs) = (Lab::cold(), "{\n\t\"model\": \"opus\", \"hooks\": {\"Stop\": []}\n}\n");
     lab.write(SETTINGS, theirs);
     let count = || lab.read(SETTINGS).matches("--on").count();
     lab.run(&["init"]).exits(0);
@@ -124,7 +124,7 @@ fn of_init() {
 #[test]
 #[ignore = "make soak"]
 fn of_add() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     let file = lab.signed("a", &denying(&manifest("a"), "says no"));
     let args = ["add", &file, "--signer", "key.pub", "--yes"];
     kill_changing(&lab, &args, &[CONFIG, LOCK, SIGNERS], || lab.bash("ls").code == Some(2));
@@ -133,7 +133,7 @@ fn of_add() {
 #[test]
 #[ignore = "make soak"]
 fn of_update() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.add(&lab.signed("a", &denying(&manifest("a"), "the older")), &[]).exits(0);
     lab.signed("a", &denying(&asking("a", "2.0.0", &["facts"]), "the newer"));
     kill_changing(&lab, &["update", "--grant", "facts"], &[CONFIG, LOCK, SIGNERS], || {
@@ -144,7 +144,7 @@ fn of_update() {
 #[test]
 #[ignore = "make soak"]
 fn of_trust() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.write("~/other/.git/HEAD", "");
     lab.run_in("~/other", &["trust", "--yes"]).exits(0);
     let module = denying(&asking("a", "1.0.0", &["facts"]), "says no");
@@ -156,7 +156,7 @@ fn of_trust() {
 #[test]
 #[ignore = "make soak"]
 fn of_hook() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.able("able", "count", "");
     let count = || -> u32 {
         let said = lab.hook(&[], in_session("a", "ls")).exits(0).stdout;

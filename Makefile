@@ -6,8 +6,8 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
-GUARDS := destructive git infra paths remote-code secrets self-protect
-OPTIONAL := content context format gates hookify notify rules script stack
+GUARDS := $(shell sed -n 's/^policy-\(.*\)\.path.*/\1/p' policies/guards/Cargo.toml)
+OPTIONAL := $(filter-out guards $(GUARDS),$(patsubst policies/%/Cargo.toml,%,$(wildcard policies/*/Cargo.toml)))
 POLICIES := guards $(OPTIONAL)
 TEST_GUESTS := able probe reader wasi-probe frozen-migrations $(GUARDS:%=policy-%)
 
@@ -45,10 +45,12 @@ install: build
 demo: build
 	@sh examples/demo.sh "$(CURDIR)/target/bin/hookcage"
 
-# The release build ends with minutes on one core, so the lints and the tests are built beside it.
+# The release build ends with minutes on one core, and the agents often wait, so the lints and the
+# Rust tests are built beside them.
 test: check-policies
-	nice $(MAKE) lint test-programs & other=$$!; $(MAKE) build; built=$$?; wait $$other && exit $$built
-	$(MAKE) test-rust test-agents
+	nice $(MAKE) lint test-programs & other=$$!; \
+		$(MAKE) -o guests test-agents; agents=$$?; wait $$other && exit $$agents
+	$(MAKE) test-rust
 
 # In the tests' profile, so that macros and build scripts are built once for both.
 lint: check-dependencies lint-fuzz
@@ -73,7 +75,7 @@ test-programs:
 test-rust: build guests
 	$(CARGO_TEST)
 
-test-agents: build guests tests/agents/node_modules
+test-agents: tests/agents/node_modules build guests
 	cd tests/agents && npm run --silent lint && npm test
 
 tests/agents/node_modules: tests/agents/package-lock.json
@@ -130,7 +132,7 @@ bench: build guests
 
 # Every guest crate, as a component in target/components/. The remapping keeps the bytes the same
 # in every checkout. Each group is built apart from the others, whose libraries' features would
-# otherwise change it.
+# otherwise change it. With `--workspace` the wrapper shares its libraries with the tests.
 GUEST_BUILD = RUSTC="$(GUEST_RUSTC)" CARGO_ENCODED_RUSTFLAGS="$$flags" \
 	cargo build --locked --profile guest --target $(WASM)
 guests: $(GUEST_RUSTC)
@@ -142,7 +144,7 @@ guests: $(GUEST_RUSTC)
 	$(GUEST_BUILD) -p policy-guards --features hookcage-sdk/initial-heap && \
 	$(GUEST_BUILD) $(OPTIONAL:%=-p policy-%) --features hookcage-sdk/initial-heap && \
 	$(GUEST_BUILD) $(TEST_GUESTS:%=-p %)
-	cargo build --locked --profile quick -p hookcage-componentize
+	cargo build --locked --profile quick --workspace --bin hookcage-componentize
 	mkdir -p target/components
 	for crate in $(POLICIES:%=policy-%) $(TEST_GUESTS); do \
 		target/quick/hookcage-componentize "target/$(WASM)/guest/$$(echo $$crate | tr - _).wasm" \

@@ -103,6 +103,9 @@ pub struct Sandbox {
 impl Sandbox {
     /// One that keeps memory mapped for this many threads. It starts later, and each run far sooner.
     pub fn pooled(threads: u32) -> Result<Self> {
+        if is_address_space_limited() {
+            return Ok(Self::default());
+        }
         let engine = Engine::new(
             config().enable_compiler(false).allocation_strategy(limits::pool(threads)),
         )?;

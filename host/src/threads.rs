@@ -19,7 +19,8 @@ pub fn is_address_space_limited() -> bool {
     *IS_LIMITED
 }
 
-/// A thread for each core, up to `most`. Where threads or address space are short, it is this one alone.
+/// A thread for each core, up to `most`. Where threads or address space are short, it is this one
+/// alone.
 pub fn pool(most: usize) -> Result<ThreadPool> {
     let count = thread::available_parallelism().map_or(1, usize::from).min(most);
     if !is_address_space_limited()

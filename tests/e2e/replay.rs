@@ -54,11 +54,20 @@ fn it_counts_for_each_rule_what_would_have_been_stopped() {
 
 #[test]
 fn it_reads_the_real_clients_transcript() {
-    let (lab, sample) = (Lab::new(), repository("tests/transcripts/claude.jsonl"));
+    let (lab, sample) = (Lab::cold(), repository("tests/transcripts/claude.jsonl"));
     let calls = fs::read_to_string(&sample).unwrap().matches("\"type\":\"tool_use\"").count();
     let all = report(&lab, &["--from", sample.to_str().unwrap()]);
     assert!(calls > 0 && all["calls"] == calls && all["damaged"] == 0, "{all}");
     lab.run(&["replay"]).exits(1).says("no transcript");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs `ulimit -v`")]
+fn it_works_with_little_address_space() {
+    let lab = Lab::new();
+    lab.write("a.jsonl", rows(&lab, &["rm -rf ~", "ls"]));
+    let args = ["replay", "--from", "a.jsonl"];
+    lab.run_after("ulimit -v 1000000", &args, "").exits(0).says("Calls: 2. Denied: 1.");
 }
 
 #[test]

@@ -6,7 +6,7 @@ PREFIX ?= $(HOME)/.local
 # `rust-version` in the guest crates, and run `make policies`.
 GUEST_RUST := 1.96.0
 
-GUARDS := $(shell sed -n 's/^policy-\(.*\)\.path.*/\1/p' policies/guards/Cargo.toml)
+GUARDS := $(shell sed -n 's/^policy-\([a-z0-9-]*\).*/\1/p' policies/guards/Cargo.toml)
 OPTIONAL := $(filter-out guards $(GUARDS),$(patsubst policies/%/Cargo.toml,%,$(wildcard policies/*/Cargo.toml)))
 POLICIES := guards $(OPTIONAL)
 TEST_GUESTS := able probe reader wasi-probe frozen-migrations $(GUARDS:%=policy-%)

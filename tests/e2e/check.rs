@@ -6,7 +6,7 @@ use crate::lab::{CONFIG, Lab};
 
 #[test]
 fn the_exit_code_is_the_verdict() {
-    let lab = Lab::new();
+    let lab = Lab::cold();
     lab.run(&["check", "rm -rf tests/ patches/ plan/ ~/"])
         .exits(2)
         .says("Blocked: ")

@@ -142,7 +142,7 @@ fn the_tables_of_rules_and_settings_are_the_manifests() {
         );
     }
     assert_eq!(
-        Lab::standard().run(&["list", "--json"]).json().as_array().unwrap().len(),
+        Lab::empty().run(&["list", "--json"]).json().as_array().unwrap().len(),
         POLICIES.len()
     );
 }

@@ -61,7 +61,7 @@ fn a_probe_is_no_way_past_a_policy() {
 
 #[test]
 fn it_finds_an_agent_that_is_not_set_up() {
-    finds(&Lab::new(), "not registered");
+    finds(&Lab::cold(), "not registered");
     let lab = set_up("claude");
     lab.write("~/.cursor/hooks.json", "{}");
     finds(&lab, "not registered");

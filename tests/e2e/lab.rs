@@ -123,7 +123,7 @@ impl Lab {
         lab
     }
 
-    /// A lab with only these standard policies on, and `toml` in its config.
+    /// A lab with only these standard policies on, their code in its cache, and `toml` in its config.
     pub fn with(policies: &str, toml: &str) -> Self {
         let lab = Self::empty();
         lab.configure(policies, toml);
@@ -135,7 +135,8 @@ impl Lab {
         let tables = String::from_iter(policies.split(' ').map(table));
         self.write(CONFIG, format!("version = 1\n{tables}{toml}\n"));
         for name in policies.split(' ') {
-            self.precompile(code::component_of(name));
+            // Each `add` compiles all that can run, and removes the code of the rest.
+            policies.split(' ').for_each(|name| self.precompile(code::component_of(name)));
             self.run(&["add", &format!("std:{name}"), "--yes"]).exits(0);
         }
     }

@@ -31,7 +31,7 @@ struct Reader {
 
 impl Reader {
     fn new() -> Self {
-        let (mut lab, registry) = (Lab::new(), Registry::open());
+        let (mut lab, registry) = (Lab::cold(), Registry::open());
         lab.link("~/bin/hookcage", BINARY);
         lab.link("~/bin/notify-send", "/usr/bin/true");
         lab.env.push(("PATH", format!("{}:/usr/bin:/bin", lab.path("~/bin").display()).into()));

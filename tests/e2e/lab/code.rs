@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use sha2::{Digest, Sha256};
@@ -12,9 +12,13 @@ use sha2::{Digest, Sha256};
 use super::{BINARY, CACHE, Lab, repository};
 use crate::modules::built;
 
+fn embedded(component: &str) -> PathBuf {
+    repository(&format!("policies/built/{component}.wasm"))
+}
+
 /// The component that holds a standard policy.
 pub fn component_of(policy: &str) -> &str {
-    if repository(&format!("policies/built/{policy}.wasm")).exists() { policy } else { "guards" }
+    if embedded(policy).exists() { policy } else { "guards" }
 }
 
 /// Makes the link by which hookcage knows that a file in its cache is its own work.
@@ -39,7 +43,8 @@ static ENGINE: LazyLock<String> = LazyLock::new(|| {
 
 /// The name that a component's code has in the cache, and the code.
 fn compile(component: &str) -> (String, Vec<u8>) {
-    let (lab, bytes) = (Lab::empty(), built(component));
+    let bytes = fs::read(embedded(component)).unwrap_or_else(|_| built(component));
+    let lab = Lab::empty();
     lab.write("module", &bytes);
     let module = fs::File::open(lab.path("module")).unwrap();
     let output = lab.command(BINARY).args(["__compile", "600"]).stdin(module).output().unwrap();
@@ -48,7 +53,7 @@ fn compile(component: &str) -> (String, Vec<u8>) {
 }
 
 impl Lab {
-    /// Puts the code of one of `make guests`' components in the cache, unless it is there.
+    /// Puts the code of an embedded component or a test module in the cache, unless it is there.
     pub(super) fn precompile(&self, component: &str) {
         type Code = Arc<OnceLock<(String, Vec<u8>)>>;
         static ALL: Mutex<BTreeMap<String, Code>> = Mutex::new(BTreeMap::new());

@@ -230,7 +230,7 @@ fn sealed_code_from_another_version_or_processor_is_compiled_anew() {
     let lab = Lab::bare();
     lab.add(&lab.signed("a", &denying(&manifest("a"), "says no")), &[]).exits(0);
     let link = lab.files(CACHE, ".seal").into_iter().find(|link| !link.ends_with("plan.seal"));
-    let code = link.unwrap().with_extension("");
+    let (code, link) = link.map(|link| (link.with_extension(""), link)).unwrap();
     let own = fs::read(&code).unwrap();
     // wasmtime's version follows its length, and comes just before the name of the processor.
     let arch = format!("{}-", std::env::consts::ARCH);
@@ -244,6 +244,7 @@ fn sealed_code_from_another_version_or_processor_is_compiled_anew() {
     ];
     for bytes in foreign {
         fs::write(&code, &bytes).unwrap();
+        assert_eq!(fs::read_link(&link).unwrap().to_str().unwrap().split('-').count(), 6);
         seal(&code);
         lab.bash("ls").denies("says no");
         assert!(fs::read(&code).unwrap() == own);

@@ -1,5 +1,5 @@
-//! Compiled code for a lab's cache. Compiling the same modules in every lab would double the time
-//! of the tests.
+//! Compiled code for a lab's cache. Compiling is the dearest part of most tests, so each of the
+//! usual modules is compiled once for all labs.
 
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder};
